@@ -1,0 +1,204 @@
+"""Finds the table among a file's rows: past titles and empty rows, with or without a header."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from statistics import median_high
+
+from report.tabular import dates, numbers
+from report.tabular.columns import is_missing
+from report.tabular.source import Cell, Row, Source, Table
+
+_SAMPLE_ROWS = 200
+_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"}
+_TOTALS |= {"合计", "总计", "总和", "平均", "平均值", "均值"}
+
+
+def find_table(found: Iterable[Row], source: Source, separator: str | None = None) -> Table:
+    rows = [row for row in found if _filled(row)]
+    if source.skip:
+        rows = [
+            row
+            for index, row in enumerate(rows, -len(rows))
+            if row.line not in source.skip and index not in source.skip
+        ]
+    if not rows:
+        raise source.error("the file holds no table")
+    rows = rows[_start(rows, source) :]
+    _check_widths(rows, source)
+    positions = [
+        position
+        for position in range(len(rows[0].cells))
+        if any(row.cells[position] != "" for row in rows)
+    ]
+    if _has_header(rows[:_SAMPLE_ROWS], positions, source):
+        names: list[str] | list[int] = _names([rows[0].cells[position] for position in positions])
+        rows = rows[1:]
+    else:
+        names = list(range(len(positions)))
+    if len(rows) > 1:
+        _check_last_row(rows, source)
+    return Table(names, positions, rows, separator)
+
+
+def _filled(row: Row) -> int:
+    return len(row.cells) - row.cells.count("")
+
+
+def _is_value(cell: Cell) -> bool:
+    return isinstance(cell, float) or numbers.is_number(cell) or dates.looks_like_date(cell)
+
+
+def _is_word(cell: Cell, source: Source) -> bool:
+    return not _is_value(cell) and not is_missing(cell, source)
+
+
+def _start(rows: list[Row], source: Source) -> int:
+    """The index of the header, or of the first data row where there is none."""
+    if not isinstance(source.header, bool | None):
+        for index, row in enumerate(rows):
+            if row.line == source.header:
+                return index
+        raise source.error(f"header={source.header} names an empty line", "lines count from 1")
+    sample = rows[:_SAMPLE_ROWS]
+    usual = median_high(_filled(row) for row in sample)
+    # Titles and notes hold no row of mostly values, so the table starts at or before the first.
+    first_values = next(
+        (
+            index
+            for index, row in enumerate(sample)
+            if _filled(row) >= usual and any(map(_is_value, row.cells))
+        ),
+        None,
+    )
+    start = next(
+        index
+        for index, row in enumerate(sample)
+        if _filled(row) * 2 > usual or all(_is_value(c) for c in row.cells if c != "")
+    )
+    # "Date:,2024-05-01" above a two-column table is as wide as the table, but a header follows.
+    for index in range(start + 1, min(len(sample) - 1, 40)):
+        row = sample[index]
+        if _filled(row) >= usual and _heads_values(row, sample[index + 1 :], source):
+            above = sample[start:index]
+            set_apart = row.line > above[-1].line + 1
+            narrower = all(_filled(title) < _filled(row) for title in above)
+            labelled = all(str(title.cells[0]).endswith((":", "：")) for title in above)
+            only_labels = all(_is_word(title.cells[0], source) for title in above)
+            early = first_values is None or index < first_values
+            if narrower or labelled or (set_apart and (early or _is_block(above, row, only_labels))):
+                return index
+    return start
+
+
+def _is_block(above: list[Row], header: Row, labelled: bool) -> bool:
+    """Whether rows are "name, value" notes, and not a first table with the same header."""
+    return labelled and all(_filled(row) <= 2 and row.cells != header.cells for row in above) and (
+        any(map(_is_value, above[0].cells)) or _filled(above[0]) == 1
+    )
+
+
+def _heads_values(row: Row, below: list[Row], source: Source) -> bool:
+    if any(map(_is_value, row.cells)):
+        return False
+    return any(
+        _is_word(cell, source) and _holds_values(below, position, source)
+        for position, cell in enumerate(row.cells)
+    )
+
+
+def _holds_values(rows: list[Row], position: int, source: Source) -> bool:
+    cells = [row.cells[position] for row in rows if position < len(row.cells)]
+    return sum(map(_is_value, cells)) > sum(_is_word(cell, source) for cell in cells)
+
+
+def _check_widths(rows: list[Row], source: Source) -> None:
+    """Refuse rows whose cells may have slipped into other columns, and even out the rest."""
+    first = rows[0]
+    width = len(first.cells)
+    needed = max(index for index, cell in enumerate(first.cells, 1) if cell != "")
+    for row in rows:
+        count = len(row.cells)
+        if count == width:
+            continue
+        too_long = any(cell != "" for cell in row.cells[width:])
+        if too_long or (count < needed and not source.pad):
+            shown = ", ".join(f'"{cell}"' for cell in row.cells[width if too_long else 0 :][:3])
+            raise source.error(
+                f"this row has {count} cells where line {first.line} has {width}: "
+                + (f"{shown} has no column" if too_long else f"it starts with {shown}"),
+                "put quotation marks round a cell that holds the separator"
+                if too_long
+                else "if only its last cells are missing, pass pad=True",
+                f"skip=[{row.line}] leaves it out; header=N names the line of the column names",
+                line=row.line,
+            )
+        row.cells[:] = (row.cells + [""] * width)[:width]
+
+
+def _has_header(rows: list[Row], positions: list[int], source: Source) -> bool:
+    if source.header is not None:
+        return source.header is not False
+    first, below = rows[0], rows[1:]
+    cells = [first.cells[position] for position in positions]
+    values = [cell for cell in cells if _is_value(cell)]
+    words = [position for position in positions if _is_word(first.cells[position], source)]
+    if not values or any(_holds_values(below, position, source) for position in words):
+        return True
+    repeated = any(row.cells[at] == first.cells[at] for row in below for at in words)
+    if below and not repeated and _could_be_names(cells, values):
+        raise source.error(
+            f'cannot tell whether the row that holds "{values[0]}" is column names or data',
+            "pass header=True if it is names, or header=False if it is data",
+            line=first.line,
+        )
+    return False
+
+
+def _could_be_names(cells: list[Cell], values: list[Cell]) -> bool:
+    """Columns are also headed by years, by 0, 1, 2, or by rising settings beside a label."""
+    if cells[:3] == ["0", "1", "2"] and cells == [str(index) for index in range(len(cells))]:
+        return True
+    if len(values) == len(cells) or (cells[0] != "" and _is_value(cells[0])):
+        return False
+    found = [numbers.parse(str(value), ".") or numbers.parse(str(value), ",") or 0 for value in values]
+    if all(1900 <= value <= 2100 for value in found):
+        return True
+    if len(values) > 1 and all(dates.looks_like_date(str(value)) for value in values):
+        return True
+    return len(found) > 1 and all(left < right for left, right in pairwise(found))
+
+
+def _names(cells: list[Cell]) -> list[str]:
+    """Blank and repeated headings get the names that pandas would give them."""
+    names = [str(cell) or f"Unnamed: {index}" for index, cell in enumerate(cells)]
+    taken = set(names)
+    seen: Counter[str] = Counter()
+    for index, name in enumerate(list(names)):
+        if seen[name]:
+            while f"{name}.{seen[name]}" in taken:
+                seen[name] += 1
+            names[index] = f"{name}.{seen[name]}"
+        seen[name] += 1
+    return names
+
+
+def is_total(cell: object) -> bool:
+    return str(cell).strip().rstrip(":：").casefold() in _TOTALS
+
+
+def _check_last_row(rows: list[Row], source: Source) -> None:
+    """A total or a note under the table would silently count as one more measurement."""
+    last = rows[-1]
+    position, label = next((at, cell) for at, cell in enumerate(last.cells) if cell != "")
+    if source.keep_totals or any(row.cells[position] == label for row in rows[:-1]):
+        return
+    is_note = _filled(last) == 1 < _filled(rows[-2]) and last.line > rows[-2].line + 1
+    if is_total(label) or (is_note and _is_word(label, source)):
+        raise source.error(
+            f'the last row, "{label}", looks like a total or a note and not like data',
+            "pass skip=[-1] to leave it out, or keep_totals=True to keep it",
+            line=last.line,
+        )
