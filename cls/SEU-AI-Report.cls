@@ -210,9 +210,10 @@
 \xeCJKsetup { AutoFallBack = true, CJKspace = true }
 \cs_new_protected:Npn \__seu_set_fallback:nnn #1#2#3
   { \clist_map_inline:nn {#1} { \setCJKfallbackfamilyfont {##1} {#2} [#3] } }
+\cs_generate_variant:Nn \__seu_set_fallback:nnn { nVV }
 \tl_if_empty:NF \g__seu_fallback_tl
   {
-    \exp_args:NnVV \__seu_set_fallback:nnn { rm, sf, tt, zhsong, zhhei, zhkai, zhfs }
+    \__seu_set_fallback:nVV { rm, sf, tt, zhsong, zhhei, zhkai, zhfs }
       \g__seu_fallback_tl \g__seu_fallback_options_tl
   }
 \seu@iffont { NotoSansCJK-Regular.ttc }
