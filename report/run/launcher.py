@@ -1,0 +1,173 @@
+"""Start a fresh process for an experiment: by forking where that is safe, else by spawning."""
+
+import ast
+import contextlib
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from report.processes import Group
+from report.resources import PACKAGE
+from report.run import notebook
+from report.run.packages import search_path
+from report.stamp import signature
+
+# Slow to import, and known to start nothing at import that a fork would break.
+_PRELOADED = {"numpy", "scipy", "matplotlib", "pandas", "sklearn", "nltk", "seaborn", "sympy"}
+_PRELOADED |= {"statsmodels", "PIL", "networkx", "charset_normalizer", "joblib"}
+_IMPLIED = {
+    "matplotlib": "matplotlib.backends.backend_pdf",
+    "read_table": "pandas",
+}
+
+Imports = list[tuple[str, list[str]]]
+
+
+@dataclass(frozen=True)
+class Worker:
+    group: Group
+    replies: IO[bytes]
+    messages: IO[bytes]
+    process: "subprocess.Popen[bytes] | None"
+
+    def listen(self) -> Iterator[dict[str, Any]]:
+        for line in self.messages:
+            with contextlib.suppress(ValueError):  # a crash may cut a line short
+                yield json.loads(line)
+        if self.process:
+            yield {"exit": self.process.wait()}
+
+    def reply(self, problem: str | None) -> None:
+        with contextlib.suppress(OSError):
+            self.replies.write(json.dumps(problem).encode() + b"\n")
+
+    def close(self) -> None:
+        self.group.close()
+        self.replies.close()
+        self.messages.close()
+
+
+def _python(statement: str) -> list[str]:
+    # -P keeps a student's own report.py from hiding the toolkit; -B leaves their folders alone.
+    return [sys.executable, "-P", "-B", "-c", statement]
+
+
+def _environment() -> dict[str, str]:
+    ours = {"PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
+    return {"PYTHONHASHSEED": "0"} | dict(os.environ) | ours
+
+
+class Launcher:
+    """Lives as long as a build or a watch, so that libraries are imported once in that time."""
+
+    def __init__(self) -> None:
+        self._forks = sys.platform == "linux" and os.getenv("REPORT_START_METHOD") != "spawn"
+        self._server: tuple[Group, subprocess.Popen[bytes], socket.socket] | None = None
+        self._installed: object = None
+        self._lock = threading.Lock()
+
+    def start(self, script: Path, scratch: Path) -> Worker:
+        group = Group()
+        imports = _preloadable(script) if self._forks else None
+        if not imports:
+            statement = "import sys; from report.run.worker import main; main(sys.argv[1])"
+            process = group.spawn(
+                [*_python(statement), str(scratch)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                bufsize=0,
+                cwd=scratch,
+                env=_environment(),
+            )
+            assert process.stdin and process.stdout
+            return Worker(group, process.stdin, process.stdout, process)
+        (their_replies, replies), (messages, their_messages) = os.pipe(), os.pipe()
+        request = {"imports": imports, "group": group.id, "scratch": str(scratch)}
+        self._request(request, [their_replies, their_messages])
+        os.close(their_replies)
+        os.close(their_messages)
+        return Worker(group, open(replies, "wb", buffering=0), open(messages, "rb"), None)
+
+    def prepare(self, script: Path) -> None:
+        """Import what the script needs now, in the background, for a later run."""
+        if self._forks and (imports := _preloadable(script)):
+            self._request({"imports": imports}, [])
+
+    def _request(self, request: dict[str, Any], pipes: list[int]) -> None:
+        with self._lock:
+            installed = [signature(folder) for folder in search_path() if folder != PACKAGE.parent]
+            if self._server and (installed != self._installed or self._server[1].poll() is not None):
+                self.close()
+            if not self._server:
+                group = Group()
+                ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    command = _python("from report.run.forkserver import serve; serve()")
+                    process = group.spawn(command, stdin=theirs, cwd=PACKAGE, env=_environment())
+                self._server, self._installed = (group, process, ours), installed
+            socket.send_fds(self._server[2], [json.dumps(request).encode()], pipes)
+
+    def close(self) -> None:
+        if self._server:
+            group, _, requests = self._server
+            self._server = None
+            group.close()
+            requests.close()
+
+
+def _preloadable(script: Path) -> Imports | None:
+    """List the big libraries that the script and its helpers import at their top.
+
+    Return None if importing them beforehand could change what the script does.
+    """
+    local = {path.stem: path for path in script.parent.iterdir()}
+    if local.keys() & (_PRELOADED | sys.stdlib_module_names):
+        return None
+    found: Imports = []
+    pending, visited = [script], {script}
+    while pending:
+        for source in _sources(pending.pop()):
+            if re.search(r"environ|putenv|sys\.path", source):
+                return None
+            for module, names in _top_imports(source):
+                package = module.partition(".")[0]
+                if package in _PRELOADED:
+                    found.append((module, names))
+                elif (helper := local.get(package, script)) not in visited:
+                    visited.add(helper)
+                    pending.append(helper)
+            found += [(module, []) for word, module in _IMPLIED.items() if word in source]
+    return found
+
+
+def _sources(path: Path) -> list[str]:
+    try:
+        if path.suffix.lower() == ".ipynb":
+            return [re.sub(r"(?m)^%.*", "", code) for _, code in notebook.cells(path.read_bytes())]
+        return [path.read_text("utf-8-sig")]
+    except (OSError, ValueError):
+        return []
+
+
+def _top_imports(source: str) -> Imports:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return []
+    found: Imports = []
+    for node in body:
+        if isinstance(node, ast.Import):
+            found += [(alias.name, []) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            found.append((node.module, [alias.name for alias in node.names]))
+    return found

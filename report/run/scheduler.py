@@ -1,0 +1,248 @@
+"""Decide which experiments are out of date, and run them side by side."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from report import files
+from report.diagnostics import Diagnostic
+from report.progress import Progress
+from report.project import Project
+from report.run import records, store
+from report.run.attempt import Attempt
+from report.run.inputs import MACHINE_KINDS, PATH_KINDS, Inputs
+from report.run.launcher import Launcher
+from report.run.records import Record
+from report.run.session import OUTPUT
+
+_OWN_KINDS = (*PATH_KINDS, "params", "experiment")
+_UNSEEN = "so its inputs cannot be seen; name them with report.depends_on(...) to avoid this"
+
+
+class Superseded(Exception):
+    """The build was given up because the user has saved something newer."""
+
+
+@dataclass(frozen=True)
+class Options:
+    force: bool = False
+    frozen: bool = False
+    jobs: int | None = None
+    watching: bool = False
+
+
+@dataclass
+class Outcome:
+    records: dict[str, Record] = field(default_factory=dict)  # of failed runs too
+    failed: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    changes: list[str] = field(default_factory=list)
+
+    def results(self, project: Project) -> dict[str, store.Result | None]:
+        return {
+            name: None if name in self.failed else store.load(project, name, self.records[name])
+            for name in project.experiments
+        }
+
+
+class Scheduler:
+    def __init__(
+        self, inputs: Inputs, options: Options, launcher: Launcher, progress: Progress
+    ) -> None:
+        self.project: Project = inputs.project
+        self.inputs, self.options, self.launcher = inputs, options, launcher
+        self.progress = progress
+        self.outcome = Outcome()
+        cores = getattr(os, "process_cpu_count", os.cpu_count)() or 1
+        self._slots = threading.Semaphore(options.jobs or self.project.config.build.jobs or cores)
+        self._lock = threading.Lock()
+        self._running: dict[str, Attempt] = {}
+        self._settled: dict[str, threading.Event] = {}
+        self._waiting: dict[str, str] = {}
+        self._ran: set[str] = set()
+        self._stopping = False
+
+    def run(self, meanwhile: Callable[[], None]) -> Outcome:
+        """Bring every result up to date; ``meanwhile`` is called once experiments are running."""
+        store.set_aside_deleted(self.project)
+        for name in self.project.experiments:
+            if record := records.load(self.project.results / name):
+                self.outcome.records[name] = record
+        if self.options.frozen:
+            return self._verify()
+        # One experiment may write a file that another has read, so look again after each round.
+        for _ in range(len(self.project.experiments) + 2):
+            if not any(self._stale()):
+                return self.outcome
+            self._round(meanwhile)
+        for name, reason in list(self._stale()):
+            hint = "something rewrites this input on every run; write to another file"
+            self._fail(name, f"this experiment never becomes up to date: {reason}", hint)
+        return self.outcome
+
+    def _stale(self) -> Iterator[tuple[str, str]]:
+        for name in self.project.experiments:
+            blocked = self.outcome.failed.get(name) == []
+            if not blocked and (reason := self._reason(name, "results")):
+                yield name, reason
+
+    def _fail(self, name: str, message: str, hint: str) -> None:
+        script = self.project.shown(self.project.experiments[name])
+        self.outcome.failed[name] = [Diagnostic(message, script, hints=(hint,))]
+
+    def _verify(self) -> Outcome:
+        for name in self.project.experiments:
+            reason: str | None = "it has no recorded results"
+            if record := self.outcome.records.get(name):
+                elsewhere = self._only_on_the_other_machine(record)
+                kept = {key: value for key, value in record.inputs.items() if key not in elsewhere}
+                record = msgspec.structs.replace(record, inputs=kept)
+                reason = self.inputs.change(name, record, (*_OWN_KINDS, "results"))
+                reason = reason or self.inputs.damage(name, record)
+                for key in [key for key in elsewhere if key.startswith(("file", "code"))][:3]:
+                    self.progress.note(f"{name}: not on this machine, so not compared: {key[5:]}")
+            if reason:
+                hint = "run `report build` where the experiment can run, and copy build/results here"
+                self._fail(name, f"--frozen cannot use this experiment: {reason}", hint)
+        return self.outcome
+
+    def _only_on_the_other_machine(self, record: Record) -> list[str]:
+        """List the inputs that lay outside the report folder there and do not exist here."""
+        return [
+            f"{kind}:{key}"
+            for kind in PATH_KINDS
+            for key in record.keys(kind)
+            if (key.startswith("/") or key[1:3] == ":/") and not Path(key).exists()
+        ]
+
+    def _reason(self, name: str, *more_kinds: str) -> str | None:
+        record = self.outcome.records.get(name)
+        if record is None:
+            return "no results yet"
+        if f"code:{self.project.shown(self.project.experiments[name])}" not in record.inputs:
+            return "its script was replaced"
+        if reason := self.inputs.change(name, record, (*_OWN_KINDS, *MACHINE_KINDS, *more_kinds)):
+            return reason
+        if name in self._ran:
+            return None
+        if self.options.force:
+            return "--force"
+        if record.unseen:
+            return f"{record.unseen}, {_UNSEEN}"
+        gone = (f"{key} is gone" for key in record.written if not (self.project.root / key).exists())
+        return self.inputs.damage(name, record) or next(gone, None)
+
+    def _round(self, meanwhile: Callable[[], None]) -> None:
+        def expected_seconds(name: str) -> float:
+            return self.outcome.records.get(name, Record()).seconds
+
+        names = sorted(self.project.experiments, key=expected_seconds, reverse=True)
+        self._settled = {name: threading.Event() for name in names}
+        with ThreadPoolExecutor(len(names)) as pool:
+            try:
+                futures = [pool.submit(self._settle, name) for name in names]
+                self._supervise(futures, meanwhile)
+            except BaseException:
+                with self._lock:
+                    self._stopping = True
+                    for attempt in self._running.values():
+                        attempt.worker.group.kill()
+                    self.launcher.close()
+                raise
+
+    def _supervise(self, futures: list[Future[None]], meanwhile: Callable[[], None]) -> None:
+        wait(futures, timeout=0.02)
+        meanwhile()
+        while True:
+            done, pending = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+            if not pending:
+                return
+            for attempt in list(self._running.values()):
+                if attempt.too_large():
+                    attempt.worker.group.kill()
+                if self.options.watching and attempt.outdated():
+                    raise Superseded
+
+    def _settle(self, name: str) -> None:
+        try:
+            reason = self._reason(name)
+            if not reason:
+                record = self.outcome.records[name]
+                for other in record.keys("results"):
+                    if problem := self._wait(name, other):
+                        if other not in self.outcome.failed:
+                            reason = problem  # a circle: the run will show the line
+                            break
+                        self.outcome.failed.setdefault(name, [])
+                        return
+                reason = reason or self.inputs.change(name, record, ("results",))
+                if name in self.outcome.failed and not self.outcome.failed[name]:
+                    reason = reason or "what it needs has now run"
+            if reason:
+                with self._slots:
+                    self._execute(name, reason)
+        finally:
+            self._settled[name].set()
+
+    def _wait(self, name: str, other: str) -> str | None:
+        """Block until ``other`` is up to date; say what is wrong if it cannot be."""
+        with self._lock:
+            chain = [name, other]
+            while chain[-1] != name and chain[-1] in self._waiting:
+                chain.append(self._waiting[chain[-1]])
+            if chain[-1] == name:
+                return f"experiments wait for each other's results: {' -> '.join(chain)}"
+            self._waiting[name] = other
+        self._settled[other].wait()
+        with self._lock:
+            del self._waiting[name]
+        return f"experiment {other} failed" if other in self.outcome.failed else None
+
+    def _execute(self, name: str, reason: str) -> None:
+        with self._lock:
+            if self._stopping:
+                return
+            attempt = self._running[name] = Attempt(self.project, name, self.launcher)
+        self.progress.started(name, reason, attempt.out / OUTPUT)
+        needed = []
+
+        def need(other: str) -> str | None:
+            needed.append(other)
+            self._slots.release()
+            try:
+                return self._wait(name, other)
+            finally:
+                self._slots.acquire()
+
+        errors = attempt.follow(need, self.progress)
+        seconds = time.perf_counter() - attempt.began
+        del self._running[name]
+        if self._stopping and errors:
+            return
+        self._ran.add(name)
+        previous = self.outcome.records.get(name)
+        record = self.inputs.record(name, attempt.scratch, seconds)
+        if errors:
+            # So that it is tried again only if one of these turns out differently.
+            awaited = {f"results:{n}": self.inputs.fingerprint(name, "results", n) for n in needed}
+            record = msgspec.structs.replace(record, inputs=record.inputs | awaited)
+            # The failure of an experiment that it needs has been reported once already.
+            blocked = any(other in self.outcome.failed for other in needed)
+            self.outcome.failed[name] = [] if blocked else errors
+            if reason == "--force" and previous:  # the next build must not call the old run fresh
+                spoilt = msgspec.structs.replace(previous, unseen="its last run failed")
+                path = self.project.results / name / records.RECORD
+                files.write_atomically(path, records.encode(spoilt))
+        else:
+            self.outcome.failed.pop(name, None)
+            self.outcome.changes += store.install(self.project, name, attempt.out, record)
+        self.outcome.records[name] = record
+        files.remove(attempt.scratch)
+        self.progress.finished(name, seconds, ok=not errors)
