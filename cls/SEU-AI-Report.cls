@@ -143,17 +143,18 @@
   }
 \cs_new_protected:Npn \__seu_fontset_windows:
   {
-    \__seu_cjk_family:nnn { rm, zhsong } { simsun.ttc }
-      { BoldFont = simhei.ttf, ItalicFont = simkai.ttf }
-    \__seu_cjk_family:nnn { sf, zhhei } { simhei.ttf } { BoldFont = simhei.ttf }
-    \__seu_cjk_family:nnn { zhkai } { simkai.ttf } { AutoFakeBold = 2.5 }
-    \__seu_cjk_family:nnn { tt, zhfs } { simfang.ttf } { AutoFakeBold = 2.5 }
+    \__seu_cjk_family:nnn { rm, zhsong } { SimSun }
+      { BoldFont = SimHei, ItalicFont = KaiTi }
+    \__seu_cjk_family:nnn { sf, zhhei } { SimHei } { BoldFont = SimHei }
+    \__seu_cjk_family:nnn { zhkai } { KaiTi } { AutoFakeBold = 2.5 }
+    \__seu_cjk_family:nnn { tt, zhfs } { FangSong } { AutoFakeBold = 2.5 }
   }
 % macOS downloads its Kai and Fang only on demand, so those come from Fandol.
+% Brackets mark a file in a family that is otherwise found by name.
 \cs_new_protected:Npn \__seu_fontset_mac:
   {
     \__seu_cjk_family:nnn { rm, zhsong } { Songti~SC~Light }
-      { BoldFont = Songti~SC~Bold, ItalicFont = FandolKai-Regular.otf }
+      { BoldFont = Songti~SC~Bold, ItalicFont = { [FandolKai-Regular] } }
     \__seu_cjk_family:nnn { sf, zhhei } { Heiti~SC~Light }
       { BoldFont = Heiti~SC~Medium }
     \__seu_fandol_kai_fang:
@@ -161,7 +162,7 @@
 \cs_new_protected:Npn \__seu_fontset_noto:
   {
     \__seu_cjk_family:nnn { rm, zhsong } { Noto~Serif~CJK~SC }
-      { ItalicFont = FandolKai-Regular.otf }
+      { ItalicFont = { [FandolKai-Regular] } }
     \__seu_cjk_family:nnn { sf, zhhei } { Noto~Sans~CJK~SC } { }
     \__seu_fandol_kai_fang:
   }
