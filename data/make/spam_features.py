@@ -45,7 +45,7 @@ def main(folder: Path) -> None:
     messages = [messages[i] for i in np.random.RandomState(0).permutation(len(messages))]
     train, test = messages[:TRAIN], messages[TRAIN : TRAIN + TEST]
 
-    counts = Counter(stem for stems, _ in train for stem in stems if len(stem) > 1)
+    counts = Counter(stem for stems, _ in train for stem in stems if 2 <= len(stem) <= 20)
     vocabulary = sorted(sorted(counts, key=lambda stem: (-counts[stem], stem))[:WORDS])
     write_lines("vocab.txt", [f"{n}\t{stem}" for n, stem in enumerate(vocabulary, start=1)])
 
