@@ -11,6 +11,7 @@ import re
 import warnings
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from report.tabular.source import Source, Table
 
 WORTHWHILE_BYTES = 200_000
 _SAMPLE_ROWS = 300
+_PIECE = 1 << 17
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -52,7 +54,9 @@ def _read_body(data: bytes, sample: Table, separator: str, source: Source) -> pd
     ]
     start = _offset(data, sample.rows[0].line)
     raw = _parse(data, start, separator, mark, len(sample.rows[0].cells), numeric, source)
-    others = {at: pd.factorize(raw[at].to_numpy()) for at in range(raw.shape[1]) if at not in numeric}
+    others = {
+        at: pd.factorize(raw[at].to_numpy()) for at in range(raw.shape[1]) if at not in numeric
+    }
     texts = [(list(cells), np.bincount(codes)) for codes, cells in others.values()]
     settled = bool(marks) or separator in columns.POINT_SEPARATORS
     if not (
@@ -63,9 +67,9 @@ def _read_body(data: bytes, sample: Table, separator: str, source: Source) -> pd
         and not any(layout.is_total(cell) for cell in raw.iloc[-1])
     ):
         return None
-    names = dict(zip(sample.positions, list(sample.names), strict=True))
+    names = dict(zip(sample.positions, sample.names, strict=True))
     rest = [
-        Column(names[at], [delimited.clean(cell) for cell in cells], codes, range(len(raw)))
+        Column(names[at], delimited.clean(list(cells)), codes, range(len(raw)))
         for at, (codes, cells) in others.items()
         if at in names
     ]
@@ -85,6 +89,7 @@ def _parse(
 ) -> pd.DataFrame:
     stream = io.BytesIO(data)
     stream.seek(start)
+    missing: dict[Any, list[str]] = {at: [*columns.MISSING, *source.missing] for at in numeric}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # _is_exact rejects those columns
         warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -98,7 +103,7 @@ def _parse(
             skipinitialspace=True,
             dtype={at: object for at in range(width) if at not in numeric},
             keep_default_na=False,
-            na_values={at: list(columns.MISSING | source.missing) for at in numeric},
+            na_values=missing,
         )
 
 
@@ -124,24 +129,40 @@ def _is_rectangular(data: bytes, start: int, sep: str, raw: pd.DataFrame, texts:
     if data.find(b"#", start) >= 0 and data.find(b"\n#", start) >= 0:
         return False
     quoted = data.find(b'"', start) >= 0
-    if quoted and any("\n" in cell or "\r" in cell for cells, _ in texts for cell in cells):
+    if quoted and any(end in "".join(cells) for cells, _ in texts for end in "\r\n"):
         return False
     if sep == delimited.BLANKS:
         return not (raw.iloc[:, -1].isna() | raw.iloc[:, -1].eq("")).any()
-    inside = sum(np.dot([c.count(sep) for c in cells], n) for cells, n in texts) if quoted else 0
+    inside = _count_in(texts, re.compile(re.escape(sep))) if quoted else 0
     return bool(data.count(sep.encode(), start) == len(raw) * (raw.shape[1] - 1) + inside)
 
 
 def _keeps_zeros(data: bytes, start: int, sep: str, numeric: list[pd.Series], texts: Texts) -> bool:
     """Whether every cell like 007 is in a text column: pandas would have made it 7."""
-    if not any(map(_is_whole, numeric)):
+    if not any(map(_is_whole, numeric)) or not _may_hold_zero_led(data, sep):
         return True
     edge = rf'{re.escape(sep)}\s"'
     # The literal 0 comes first because the search for it is far faster than a look-behind.
     code = rf"0(?<![^{edge}]0)\d++(?![^{edge}])"
     in_file = sum(1 for _ in re.compile(code.encode()).finditer(data, start))
-    if not in_file:
-        return True
-    find = re.compile(code, re.ASCII).findall
-    in_texts = sum(np.dot([len(find(cell)) for cell in cells], n) for cells, n in texts)
-    return bool(in_file == in_texts)
+    return not in_file or in_file == _count_in(texts, re.compile(code, re.ASCII))
+
+
+def _may_hold_zero_led(data: bytes, sep: str) -> bool:
+    """A rough test that spares most files the exact one, in pieces that fit the CPU's cache."""
+    whole = np.frombuffer(data, np.uint8)
+    for start in range(0, len(whole), _PIECE):
+        piece = whole[start : start + _PIECE + 2]
+        before, after = piece[:-2], piece[2:]
+        at_edge = (before <= ord('"')) | (before == ord(sep))
+        if (at_edge & (piece[1:-1] == ord("0")) & (after - ord("0") < 10)).any():
+            return True
+    return data.startswith(b"0") and data[1:2].isdigit()
+
+
+def _count_in(texts: Texts, pattern: re.Pattern[str]) -> int:
+    return sum(
+        int(np.dot([len(pattern.findall(cell)) for cell in cells], counts))
+        for cells, counts in texts
+        if pattern.search("\n".join(cells))
+    )

@@ -71,7 +71,7 @@ def split(table: Table, source: Source) -> list[Column]:
             raise source.error(f"text= names no column {wanted!r}", f"they are {table.names}")
     lines = [row.line for row in table.rows]
     columns = []
-    for name, position in zip(list(table.names), table.positions, strict=True):
+    for name, position in zip(table.names, table.positions, strict=True):
         cells = np.array([row.cells[position] for row in table.rows], dtype=object)
         codes, distinct = pd.factorize(cells)
         columns.append(Column(name, list(distinct), codes, lines))
@@ -144,6 +144,7 @@ def _refuse_strays(column: Column, words: list[Cell], kind: str, source: Source)
         f"is not a {kind}, unlike most of the column",
         f'pass missing=["{words[0]}"] if it means "no value", skip=[{line}] to leave out the row, '
         f"or text=[{column.label}] to keep the column as text",
+        f"if line {line} holds the column names, pass header={line}",
     )
 
 
@@ -201,7 +202,7 @@ def _other(column: Column, source: Source) -> pd.Series:
     if all(str(cell).lower() in _TRUTH for cell in present):
         dtype = "bool" if len(present) == len(column.distinct) else "boolean"
         return pd.Series([_TRUTH.get(str(cell).lower()) for cell in column.distinct], dtype=dtype)
-    if all(_ISO_DATE.fullmatch(str(cell)) for cell in present):
+    if all(map(_ISO_DATE.fullmatch, map(str, present))):
         # A log has as many timestamps as rows, and pandas reads this spelling far faster.
         stamps = pd.to_datetime(pd.Series(column.distinct), format="ISO8601", errors="coerce")
         if stamps.count() == len(present):

@@ -56,7 +56,9 @@ def parse(text: str, order: str) -> datetime | None:
     if fields["half"]:
         hour = hour % 12 + (12 if fields["half"].lower() == "pm" else 0)
     try:
-        day = datetime(year, _month(fields["m"]), int(fields["d"]), hour, int(fields["minute"] or 0))
+        day = datetime(
+            year, _month(fields["m"]), int(fields["d"]), hour, int(fields["minute"] or 0)
+        )
     except ValueError:
         return None
     return day + timedelta(seconds=float(fields["second"] or 0))

@@ -6,7 +6,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from charset_normalizer import from_bytes
@@ -22,6 +22,7 @@ _SAMPLE_LINES = 200
 # What Excel and Notepad write. With every code page allowed, short Chinese reads as Korean.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252"]
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
+_AS_TEXT = re.compile(r'^="(.*)"$')
 _PADDING_AFTER_QUOTE = re.compile(r'" +')
 
 
@@ -48,104 +49,86 @@ def _lines(data: bytes) -> Iterator[str]:
 def find_separator(data: bytes, source: Source) -> str:
     if source.sep:
         return source.sep
-    sample = list(
-        islice(
-            (
-                (number, line.rstrip("\n"))
-                for number, line in enumerate(_lines(data), 1)
-                if line.strip() and not line.startswith("# ") and number not in source.skip
-            ),
-            _SAMPLE_LINES,
-        )
+    wanted = (
+        (number, line.rstrip("\n"))
+        for number, line in enumerate(_lines(data), 1)
+        if line.strip() and not line.startswith("# ") and number not in source.skip
     )
-    lines = [line for _, line in sample]
-    if lines and (declared := _DECLARATION.fullmatch(lines[0])):
+    sample = dict(islice(wanted, _SAMPLE_LINES))
+    lines = list(sample.values())
+    if not lines:
+        return NO_SEPARATOR
+    if declared := _DECLARATION.fullmatch(lines[0]):
         return declared[1]
-    if source.decimal == "," and _numbers_start(lines) is not None and "\t" not in lines[-1]:
-        return NO_SEPARATOR if " " not in lines[-1].strip() else BLANKS
-    scores = {separator: _score(lines, separator) for separator in _SEPARATORS}
-    separator = max(scores, key=lambda each: scores[each])
-    spaced = _score_blanks(lines)
-    if spaced > scores[separator] or (scores[separator] * 2 <= len(lines) and spaced):
+    separator = max(_SEPARATORS, key=lambda each: _count_split(lines, each))
+    if _count_split(lines, separator) * 2 <= len(lines) and not _count_split(lines[:1], separator):
+        # Blanks also occur in text, so they separate only what holds numbers.
+        spaced = _mostly_spaced(lines, any) and not source.file.lower().endswith(".csv")
+        separator = BLANKS if spaced or _mostly_spaced(lines, all) else NO_SEPARATOR
+    elif separator == "," and _mostly_spaced(lines, all):  # 1,5 2,5
         separator = BLANKS
-    elif scores[separator] * 2 <= len(lines) and len(_split(lines[0], separator) if lines else "") < 2:
-        separator = NO_SEPARATOR
-    _refuse_split_numbers(sample, separator, source)
+    if separator in (",", BLANKS) and _is_one_column(sample, separator, source):
+        return NO_SEPARATOR
     return separator
 
 
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
-
-
-def _score(lines: list[str], separator: str) -> int:
+def _count_split(lines: list[str], separator: str) -> int:
     """How many lines the separator splits, unless it only pads another (``1,<tab>2``)."""
     others = tuple(_SEPARATORS.replace(separator, "").replace("\t", ""))
-    rows = (_split(line, separator) for line in lines)
+    limit = csv.field_size_limit()
+    rows = (next(csv.reader([line[:limit]], delimiter=separator)) for line in lines)
     return sum(
-        len(cells) > 1
-        and not (cells[0].endswith(others) or cells[1].startswith(others))
-        and not (separator == "\t" and not cells[-1] and len(cells) == 2 and "," in cells[0])
+        len(cells) > 1 and not cells[0].endswith(others) and not cells[1].startswith(others)
         for cells in rows
+        if separator != "\t" or cells[1:] != [""] or "," not in cells[0]  # 1,2<tab>
     )
 
 
-def _score_blanks(lines: list[str]) -> float:
-    """Blanks also occur in text, so they separate only what is clearly a grid of numbers."""
-    rows = [words for line in lines if "\t" not in line and len(words := line.split()) > 1]
-    numeric = sum(any(map(is_number, words)) for words in rows)
-    if numeric * 2 < len(lines):
-        return 0
-    # In "1,5 2,5" the commas split every line too, and the blanks must win that tie.
-    only_numbers = sum(all(map(is_number, words)) for words in rows)
-    grouped = any(is_number(line.strip()) for line in lines if " " in line.strip())
-    marked = any(mark in line for line in lines[len(lines) // 2 :] for mark in ";|")
-    if only_numbers * 2 >= len(lines) and not marked and not grouped:
-        return len(rows) + 0.5
-    return 0.5
+def _mostly_spaced(lines: list[str], numbers: Callable[[Iterable[bool]], bool]) -> bool:
+    rows = (line.split() for line in lines)
+    return sum(len(row) > 1 and numbers(map(is_number, row)) for row in rows) * 2 >= len(lines)
 
 
-def _numbers_start(lines: list[str]) -> int | None:
-    """Where the lines become one number each, if they do so to the end."""
+def _is_one_column(sample: dict[int, str], separator: str, source: Source) -> bool:
+    """Under a heading that does not split, ``1,5`` is as likely one number as two."""
+    lines = [line.strip() for line in sample.values()]
     start = len(lines)
-    while start and is_number(lines[start - 1].strip()):
+    while start and is_number(lines[start - 1]):
         start -= 1
-    return start if start * 2 <= len(lines) and start < len(lines) else None
-
-
-def _refuse_split_numbers(sample: list[tuple[int, str]], separator: str, source: Source) -> None:
-    """Under a one-word heading, ``1,5`` is as likely one number as two."""
-    start = _numbers_start([line for _, line in sample])
-    if not start or separator in sample[start - 1][1].strip() or separator not in (",", BLANKS):
-        return
-    for number, line in sample[start:]:
-        if separator in line.strip():
-            raise source.error(
-                f'"{line.strip()}" could be one number or several columns',
-                f'pass sep=";" if the file has one column, or sep="{separator}" if it has more',
-                line=number,
-            )
+    split = [index for index in range(start, len(lines)) if separator in lines[index]]
+    if not split or start * 2 > len(lines) or (start and separator in lines[start - 1]):
+        return False
+    if start and source.decimal != separator:
+        raise source.error(
+            f'"{lines[split[0]]}" could be one number or several columns',
+            f'pass sep=";" if the file has one column, or sep="{separator}" if it has more',
+            line=list(sample)[split[0]],
+        )
+    return source.decimal == separator
 
 
 def read_rows(data: bytes, separator: str, source: Source) -> Iterator[Row]:
-    record: list[str] = []
+    record: list[str] = []  # the lines of the row being read: a quoted cell may span several
 
     def remembered() -> Iterator[str]:
         for line in _lines(data):
-            # Ctrl-Z is how DOS programs end a file.
-            record.append(line := line.strip() + "\n" if separator == BLANKS else line)
-            yield line.removesuffix("\x1a").replace("\t", " " if separator == BLANKS else "\t")
+            if separator == BLANKS:
+                line = line.strip().replace("\t", " ") + "\n"
+            record.append(line)
+            yield line.removesuffix("\x1a")  # how DOS programs end a file
 
     number = 1
     try:
         for cells in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
-            if len(record) > 1 or record[0].count('"') % 2:
+            text = record[0]
+            if len(record) > 1 or text.count('"') % 2:
                 _check_quotes(record, separator)
-            comment = record[0].startswith("# " if separator != BLANKS else "#")
-            if comment and separator != BLANKS:  # "# of items,price" is a header
-                comment = number > 1 and len(cells) == 1
-            if not comment and not (number == 1 and _DECLARATION.fullmatch(record[0].rstrip("\n"))):
-                yield Row(number, [clean(cell) for cell in cells])
+            # "# of items,price" is a header, and "#1" a label.
+            comment = text.startswith("#" if separator == BLANKS else "# ") and (
+                separator == BLANKS or len(cells) == 1
+            )
+            if not comment and not (number == 1 and _DECLARATION.fullmatch(text.rstrip("\n"))):
+                yield Row(number, clean(cells))
             number += len(record)
             record.clear()
     except csv.Error as error:
@@ -162,7 +145,9 @@ def _check_quotes(record: list[str], separator: str) -> None:
     list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
 
 
-def clean(cell: str) -> Cell:
-    cell = cell.strip().strip("\ufeff\u200b")
-    # ="007" is how programs ask Excel to keep leading zeros.
-    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+def clean(cells: list[str]) -> list[Cell]:
+    """Remove padding, invisible marks, and the ="007" that makes Excel keep leading zeros."""
+    joined = "".join(cells)
+    if "\ufeff" in joined or "\u200b" in joined or '="' in joined:
+        cells = [_AS_TEXT.sub(r"\1", cell.strip().strip("\ufeff\u200b")) for cell in cells]
+    return list(map(str.strip, cells))

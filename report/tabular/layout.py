@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median_high
 
@@ -12,6 +12,7 @@ from report.tabular.columns import is_missing
 from report.tabular.source import Cell, Row, Source, Table
 
 _SAMPLE_ROWS = 200
+_MOST_NOTES = 60
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"}
 _TOTALS |= {"合计", "总计", "总和", "平均", "平均值", "均值"}
 
@@ -34,8 +35,10 @@ def find_table(found: Iterable[Row], source: Source, separator: str | None = Non
         if any(row.cells[position] != "" for row in rows)
     ]
     if _has_header(rows[:_SAMPLE_ROWS], positions, source):
-        names: list[str] | list[int] = _names([rows[0].cells[position] for position in positions])
-        rows = rows[1:]
+        names: Sequence[str | int] = _names([rows[0].cells[position] for position in positions])
+        # Dashes straight under the header are a rule, or the units of what has none.
+        ruled = len(rows) > 1 and all(not str(cell).strip("-=") for cell in rows[1].cells)
+        rows = rows[2 if ruled and len(positions) > 1 else 1 :]
     else:
         names = list(range(len(positions)))
     if len(rows) > 1:
@@ -64,40 +67,34 @@ def _start(rows: list[Row], source: Source) -> int:
         raise source.error(f"header={source.header} names an empty line", "lines count from 1")
     sample = rows[:_SAMPLE_ROWS]
     usual = median_high(_filled(row) for row in sample)
-    # Titles and notes hold no row of mostly values, so the table starts at or before the first.
-    first_values = next(
-        (
-            index
-            for index, row in enumerate(sample)
-            if _filled(row) >= usual and any(map(_is_value, row.cells))
-        ),
-        None,
-    )
     start = next(
         index
         for index, row in enumerate(sample)
-        if _filled(row) * 2 > usual or all(_is_value(c) for c in row.cells if c != "")
+        if _filled(row) * 2 > usual or all(_is_value(cell) for cell in row.cells if cell != "")
     )
-    # "Date:,2024-05-01" above a two-column table is as wide as the table, but a header follows.
-    for index in range(start + 1, min(len(sample) - 1, 40)):
-        row = sample[index]
-        if _filled(row) >= usual and _heads_values(row, sample[index + 1 :], source):
-            above = sample[start:index]
-            set_apart = row.line > above[-1].line + 1
-            narrower = all(_filled(title) < _filled(row) for title in above)
-            labelled = all(str(title.cells[0]).endswith((":", "：")) for title in above)
-            only_labels = all(_is_word(title.cells[0], source) for title in above)
-            early = first_values is None or index < first_values
-            if narrower or labelled or (set_apart and (early or _is_block(above, row, only_labels))):
-                return index
+    # Notes such as "Date:,2024-05-01" can be as wide as the table, but a header follows them.
+    for index, row in enumerate(sample[start + 1 : _MOST_NOTES], start + 1):
+        if (
+            _filled(row) >= usual
+            and _heads_values(row, sample[index + 1 :], source)
+            and _are_notes(sample[start:index], row, source)
+        ):
+            return index
+    # Several words straight above the data are its header, however badly they fit.
+    above, first = sample[start - 1], sample[start]
+    if start and _filled(above) > 1 and above.line + 1 == first.line and source.header is None:
+        return start - 1 if all(_is_value(cell) for cell in first.cells if cell != "") else start
     return start
 
 
-def _is_block(above: list[Row], header: Row, labelled: bool) -> bool:
-    """Whether rows are "name, value" notes, and not a first table with the same header."""
-    return labelled and all(_filled(row) <= 2 and row.cells != header.cells for row in above) and (
-        any(map(_is_value, above[0].cells)) or _filled(above[0]) == 1
-    )
+def _are_notes(rows: list[Row], header: Row, source: Source) -> bool:
+    if all(_filled(row) < _filled(header) for row in rows):
+        return True
+    labels = [next(cell for cell in row.cells if cell != "") for row in rows]
+    if all(str(label).endswith((":", "：")) or str(label).startswith("#") for label in labels):
+        return True
+    is_table = _heads_values(rows[0], rows[1:], source) or any(map(_is_value, labels))
+    return header.line > rows[-1].line + 1 and not is_table
 
 
 def _heads_values(row: Row, below: list[Row], source: Source) -> bool:
@@ -163,7 +160,9 @@ def _could_be_names(cells: list[Cell], values: list[Cell]) -> bool:
         return True
     if len(values) == len(cells) or (cells[0] != "" and _is_value(cells[0])):
         return False
-    found = [numbers.parse(str(value), ".") or numbers.parse(str(value), ",") or 0 for value in values]
+    found = [
+        numbers.parse(str(value), ".") or numbers.parse(str(value), ",") or 0 for value in values
+    ]
     if all(1900 <= value <= 2100 for value in found):
         return True
     if len(values) > 1 and all(dates.looks_like_date(str(value)) for value in values):

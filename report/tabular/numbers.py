@@ -16,10 +16,10 @@ _PATTERNS = {
     mark: re.compile(
         rf"(?P<sign>[-+]?)(?=[{mark}]?\d)"
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<by>[{group} '])\d{{3}}(?:(?P=by)\d{{3}})*)"
-        rf"(?P<fraction>[{mark}]\d*)?(?P<exponent>[eE][-+]?\d{{1,3}})?(?P<percent> ?%)?",
+        rf"(?P<fraction>{fraction})?(?P<exponent>[eE][-+]?\d{{1,3}})?(?P<percent> ?%)?",
         re.ASCII,
     )
-    for mark, group in ((".", ","), (",", "."))
+    for mark, group, fraction in ((".", ",", r"\.\d*"), (",", ".", r",\d+"))
 }
 _INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 MARKS = tuple(_PATTERNS)

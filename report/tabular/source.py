@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Table:
-    names: list[str] | list[int]
+    names: Sequence[str | int]
     positions: list[int]  # of the named columns in each row; empty columns are not among them
     rows: list[Row]
     separator: str | None  # None in a workbook
