@@ -72,8 +72,8 @@ def create_environment() -> None:
             command = ["uv", "venv", "--no-project", "--python", ">={}.{}".format(*MINIMUM)]
         else:
             sys.exit(
-                "set-up: this is Python {}.{}; {}.{} or later is needed. Install it, or install uv, "
-                "which fetches it.".format(*sys.version_info[:2], *MINIMUM)
+                "set-up: this is Python {}.{}; {}.{} or later is needed. Install it, or install "
+                "uv, which fetches it.".format(*sys.version_info[:2], *MINIMUM)
             )
         say("creating .venv")
         shutil.rmtree(VENV, ignore_errors=True)

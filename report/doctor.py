@@ -88,7 +88,7 @@ def install_hint(filename: str | None = None) -> str:
         return f"to install {filename}: {_remedy(known, machine)}"
     search = {
         "apt": f"`apt-file search /{filename}` names the package to install with apt-get",
-        "tlmgr": f"`tlmgr search --global --file /{filename}` names the package for `tlmgr install`",
+        "tlmgr": f"`tlmgr search --global --file /{filename}` names the package to install",
         "miktex": f"search for {filename} under Packages in MiKTeX Console, and install it",
     }
     return search.get(machine.tex, f"install the TeX package that holds {filename}")

@@ -48,7 +48,7 @@ def create(directory: Path, example: str | None = None) -> list[Path]:
 
 
 def _read(root: Path, names: Iterable[str]) -> Files:
-    files = {}
+    files: Files = {}
     for name in names:
         if (root / name).is_dir():
             files |= {f"{name}/{n}": path.read_bytes() for n, path in files_in(root / name).items()}
