@@ -1,17 +1,25 @@
 """Files that are whole or absent, and digests that are not computed twice."""
 
+import errno
+import functools
 import hashlib
 import os
 import re
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from report.diagnostics import Diagnostic
+from report.resources import PACKAGE
 from report.stamp import older_than, signature
+
+if TYPE_CHECKING:
+    from report.project import Folder
 
 T = TypeVar("T")
 
@@ -46,6 +54,13 @@ def save_cache(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.encode(value))
 
 
+def explain(error: OSError, root: Path) -> Diagnostic:
+    name = error.filename if isinstance(error.filename, str) else None
+    hints = ("free some disk space and build again",) * (error.errno == errno.ENOSPC)
+    shown = name and name.removeprefix(os.path.join(root, ""))
+    return Diagnostic(error.strerror or str(error), shown, hints=hints)
+
+
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
@@ -77,12 +92,24 @@ def files_in(folder: Path) -> dict[str, Path]:
     return {path.relative_to(folder).as_posix(): path for path in walk(folder) if path.is_file()}
 
 
+def toolkit_files() -> list[Path]:
+    """List the files whose change may change what a build makes."""
+    folders = (PACKAGE, PACKAGE / "run", PACKAGE / "render", PACKAGE / "typeset")
+    return [path for folder in folders for path in sorted(folder.iterdir()) if path.is_file()]
+
+
+@functools.cache
+def toolkit_version() -> str:
+    """Name this copy of the toolkit, for caches that another copy must not use."""
+    return digest_bytes(repr([sys.version, *map(signature, toolkit_files())]).encode())[:12]
+
+
 class Digests:
     """Content digests, remembered under each file's signature so that a big input is read once."""
 
-    def __init__(self, store: Path) -> None:
-        self._store = store
-        self._known: dict[str, Any] = load_cache(store, dict)
+    def __init__(self, folder: "Folder") -> None:
+        self._store = folder.cache / "digests.json"
+        self._known: dict[str, Any] = load_cache(self._store, dict)
         self._changed = False
 
     def of(self, path: Path) -> str:

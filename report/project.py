@@ -73,6 +73,10 @@ class Folder:
     def pdf(self) -> Path:
         return self.build / "report.pdf"
 
+    @property
+    def synctex(self) -> Path:
+        return self.build / "report.synctex.gz"
+
     def shown(self, path: Path) -> str:
         """Name a file the way messages and records do."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
@@ -167,7 +171,7 @@ def _as_meant(key: str, value: Any) -> Any:
 _TOML_HINTS = {
     r"=\s*0\d": 'TOML rejects a number that starts with 0: put it in quotes, id = "09021101"',
     r"^\s*date\s*=": "write the date as 2025-03-25, or put it in quotes",
-    r"[“”‘’＝，［］【】：　]": "this line has a full-width sign: type \" = , [ ] in English mode",
+    r"[“”‘’＝，［］【】：　]": 'this line has a full-width sign: type " = , [ ] in English mode',
     r'=\s*".*\\': "a backslash is special between double quotes: use 'single quotes'",
     r"=\s*(True|False|TRUE|FALSE)\b": "write true or false in lower case",
     r"=\s*[^\s\"'\[{\d]": 'text needs quotes: name = "王小明"',

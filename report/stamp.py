@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    Signature = tuple[int, int, int, int] | None
+Signature = tuple[int, int, int, int] | None
 
 STAMP = os.path.join("build", ".cache", "stamp")
 
@@ -54,16 +54,21 @@ def _circumstances(root: str, variables: Iterable[str]) -> object:
     return (os.path.realpath(root), sys.prefix, sys.version, time.localtime()[:3], digest)
 
 
-def encode(root: str, signatures: Mapping[str, Signature], variables: list[str]) -> bytes:
-    return marshal.dumps((_circumstances(root, variables), variables, dict(signatures)))
+def unchanged(signatures: Mapping[str, Signature], folders: Iterable[str] = ()) -> bool:
+    same = all(signature(path) == signed for path, signed in signatures.items())
+    return same and all(map(os.path.isdir, folders))
+
+
+def encode(
+    root: str, signatures: dict[str, Signature], folders: list[str], variables: list[str]
+) -> bytes:
+    return marshal.dumps((_circumstances(root, variables), signatures, folders, variables))
 
 
 def holds(root: str) -> bool:
     try:
         with open(os.path.join(root, STAMP), "rb") as file:
-            circumstances, variables, signatures = marshal.loads(file.read())
+            circumstances, signatures, folders, variables = marshal.loads(file.read())
     except (OSError, EOFError, ValueError, TypeError):
         return False
-    return circumstances == _circumstances(root, variables) and all(
-        signature(path) == signed for path, signed in signatures.items()
-    )
+    return circumstances == _circumstances(root, variables) and unchanged(signatures, folders)

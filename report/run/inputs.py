@@ -12,11 +12,10 @@ from report import files
 from report.project import Project
 from report.run import figures, notebook, tracking
 from report.run.packages import Packages, search_path
-from report.run.records import RECORD, Record
+from report.run.records import PATH_KINDS, RECORD, Record
 from report.run.session import RESULTS
 from report.stamp import signature
 
-PATH_KINDS = ("code", "file", "journal", "exists", "folder")
 # What belongs to the machine rather than to the report: --frozen does not compare these.
 MACHINE_KINDS = ("python", "package", "module", "style", "variable")
 EDITED = "edited during the run"
@@ -81,7 +80,9 @@ class Inputs:
         for name, then in record.outputs.items():
             path = self.project.results / experiment / name
             if (now := self.digests.of(path)) != then:
-                return f"{self.project.shown(path)} {'is gone' if now == 'absent' else 'was edited'}"
+                return (
+                    f"{self.project.shown(path)} {'is gone' if now == 'absent' else 'was edited'}"
+                )
         return None
 
     def record(self, experiment: str, scratch: Path, seconds: float) -> Record:

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -73,6 +73,7 @@ class Launcher:
         self._forks = sys.platform == "linux" and os.getenv("REPORT_START_METHOD") != "spawn"
         self._server: tuple[Group, subprocess.Popen[bytes], socket.socket] | None = None
         self._installed: object = None
+        self._prepared: set[Path] = set()
         self._lock = threading.Lock()
 
     def start(self, script: Path, scratch: Path) -> Worker:
@@ -97,15 +98,20 @@ class Launcher:
         os.close(their_messages)
         return Worker(group, open(replies, "wb", buffering=0), open(messages, "rb"), None)
 
-    def prepare(self, script: Path) -> None:
-        """Import what the script needs now, in the background, for a later run."""
-        if self._forks and (imports := _preloadable(script)):
-            self._request({"imports": imports}, [])
+    def prepare(self, scripts: Iterable[Path]) -> None:
+        """Import what the scripts need now, in the background, for later runs."""
+        for script in scripts:
+            if self._forks and script not in self._prepared:
+                self._prepared.add(script)
+                if imports := _preloadable(script):
+                    self._request({"imports": imports}, [])
 
     def _request(self, request: dict[str, Any], pipes: list[int]) -> None:
         with self._lock:
             installed = [signature(folder) for folder in search_path() if folder != PACKAGE.parent]
-            if self._server and (installed != self._installed or self._server[1].poll() is not None):
+            if self._server and (
+                installed != self._installed or self._server[1].poll() is not None
+            ):
                 self.close()
             if not self._server:
                 group = Group()
@@ -120,6 +126,7 @@ class Launcher:
         if self._server:
             group, _, requests = self._server
             self._server = None
+            self._prepared.clear()
             group.close()
             requests.close()
 

@@ -8,6 +8,7 @@ from report.diagnostics import Diagnostic, ReportError
 
 RECORD = "record.json"
 FORMAT = 1
+PATH_KINDS = ("code", "file", "journal", "exists", "folder")
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):

@@ -16,25 +16,14 @@ from report.progress import Progress
 from report.project import Project
 from report.run import records, store
 from report.run.attempt import Attempt
-from report.run.inputs import MACHINE_KINDS, PATH_KINDS, Inputs
+from report.run.inputs import MACHINE_KINDS, Inputs
 from report.run.launcher import Launcher
-from report.run.records import Record
+from report.run.options import Options, Superseded
+from report.run.records import PATH_KINDS, Record
 from report.run.session import OUTPUT
 
 _OWN_KINDS = (*PATH_KINDS, "params", "experiment")
 _UNSEEN = "so its inputs cannot be seen; name them with report.depends_on(...) to avoid this"
-
-
-class Superseded(Exception):
-    """The build was given up because the user has saved something newer."""
-
-
-@dataclass(frozen=True)
-class Options:
-    force: bool = False
-    frozen: bool = False
-    jobs: int | None = None
-    watching: bool = False
 
 
 @dataclass
@@ -42,6 +31,9 @@ class Outcome:
     records: dict[str, Record] = field(default_factory=dict)  # of failed runs too
     failed: dict[str, list[Diagnostic]] = field(default_factory=dict)
     changes: list[str] = field(default_factory=list)
+
+    def errors(self) -> list[Diagnostic]:
+        return [error for name in sorted(self.failed) for error in self.failed[name]]
 
     def results(self, project: Project) -> dict[str, store.Result | None]:
         return {
@@ -107,7 +99,9 @@ class Scheduler:
                 for key in [key for key in elsewhere if key.startswith(("file", "code"))][:3]:
                     self.progress.note(f"{name}: not on this machine, so not compared: {key[5:]}")
             if reason:
-                hint = "run `report build` where the experiment can run, and copy build/results here"
+                hint = (
+                    "run `report build` where the experiment can run, and copy build/results here"
+                )
                 self._fail(name, f"--frozen cannot use this experiment: {reason}", hint)
         return self.outcome
 
@@ -134,7 +128,9 @@ class Scheduler:
             return "--force"
         if record.unseen:
             return f"{record.unseen}, {_UNSEEN}"
-        gone = (f"{key} is gone" for key in record.written if not (self.project.root / key).exists())
+        gone = (
+            f"{key} is gone" for key in record.written if not (self.project.root / key).exists()
+        )
         return self.inputs.damage(name, record) or next(gone, None)
 
     def _round(self, meanwhile: Callable[[], None]) -> None:

@@ -2,9 +2,12 @@
 
 import itertools
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from report import files
 from report.project import Project
@@ -30,6 +33,16 @@ def load(project: Project, name: str, record: records.Record) -> Result:
         output=folder / OUTPUT,
         sources=[project.root / key for key in record.keys("code") if not Path(key).is_absolute()],
     )
+
+
+def names(project: Project, results: Mapping[str, Result | None], failed: Any) -> dict[str, Any]:
+    """Return all that a template can use; ``failed`` stands for an experiment without results."""
+    return {
+        "report": msgspec.structs.asdict(project.config.report),
+        "student": msgspec.structs.asdict(project.config.student),
+        "params": project.config.params,
+        "results": {name: result.values if result else failed for name, result in results.items()},
+    }
 
 
 def install(project: Project, name: str, out: Path, record: records.Record) -> list[str]:

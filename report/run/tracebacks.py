@@ -37,7 +37,9 @@ def explain(
         number, source = cells[filename]
         quote = "".join(source.split("\n")[line - 1 : line])
         in_file = notebook.line_in_file(script, number, line) or line
-        return Diagnostic("", folder.shown(script), in_file, (f"cell {number}, line {line}",), quote)
+        return Diagnostic(
+            "", folder.shown(script), in_file, (f"cell {number}, line {line}",), quote
+        )
 
     *callers, here = [locate(*place) for place in places] or [Diagnostic("", folder.shown(script))]
     trail = tuple(dict.fromkeys(f"called from {c.file}:{c.line}" for c in callers[::-1]))[:3]

@@ -120,7 +120,9 @@ def _caller() -> _Caller:
 class _Tracker:
     def __init__(self, root: str, scratch: str) -> None:
         self.root = os.path.join(root, "")
-        self.ignored = (*_installed(), os.path.join(root, "build", ".cache", ""))
+        self.build = os.path.join(root, "build", "")
+        ours = (".cache", "tex", "preview", "report.pdf", "report.synctex.gz")
+        self.ignored = (*_installed(), *(os.path.join(self.build, name, "") for name in ours))
         self.seen: set[tuple[str, str]] = set()
         self.packages: set[str] = set()
         # One file for each process: Windows does not append atomically.
@@ -144,10 +146,15 @@ class _Tracker:
             return
         with paused():
             path = os.path.abspath(os.fsdecode(target))
-            if (kind, path) in self.seen or (path + os.sep).startswith(self.ignored):
+            as_folder = path + os.sep
+            if (
+                (kind, path) in self.seen
+                or as_folder.startswith(self.ignored)
+                or as_folder == self.build
+            ):
                 return
             caller = _caller()
-            packages, inside = caller.packages, (path + os.sep).startswith(self.root)
+            packages, inside = caller.packages, as_folder.startswith(self.root)
             if packages[:1] == ["import"] or {"linecache", "IPython"} & set(packages[:3]):
                 return
             by_library = any(name not in sys.stdlib_module_names for name in packages)

@@ -89,7 +89,9 @@ def _from_numpy(value: Any, where: str) -> Any:
     elif value.dtype.kind in "Mm":
         value = value.astype(f"{value.dtype.kind}8[us]")
     numpy = sys.modules["numpy"]
-    finished = value.dtype.kind in "biu" or (value.dtype.kind == "f" and not numpy.isinf(value).any())
+    finished = value.dtype.kind in "biu" or (
+        value.dtype.kind == "f" and not numpy.isinf(value).any()
+    )
     return value.tolist() if finished else _plain(value.tolist(), where)
 
 

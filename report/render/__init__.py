@@ -1,0 +1,1 @@
+"""The second stage: fill the templates, giving self-contained LaTeX and a map of its lines."""

@@ -1,0 +1,15 @@
+"""How a build was asked for, and how it is given up."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    force: bool = False
+    frozen: bool = False
+    jobs: int | None = None
+    watching: bool = False
+
+
+class Superseded(Exception):
+    """The build was given up because the user has saved something newer."""
