@@ -75,7 +75,7 @@ class Group:
 
     def spawn(self, command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
         """Start a program. Streams that are not given lead nowhere."""
-        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         process = subprocess.Popen(command, **(quiet | self._leash.options | options))
         self._leash.adopt(process)
         self._members.append(process)

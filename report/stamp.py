@@ -45,13 +45,13 @@ def tex_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
 
 
-def _circumstances(root: str, variables: Iterable[str]) -> object:
+def _circumstances(root: str, variables: Iterable[str]) -> str:
     import zlib
 
     # The stamp must not hold the values themselves: one may be a password.
     values = [os.environ.get(name) for name in (*variables, "PATH", "PYTHONPATH")]
     digest = zlib.crc32(ascii((values, sorted(tex_environment().items()))).encode())
-    return (os.path.realpath(root), sys.prefix, sys.version, time.localtime()[:3], digest)
+    return ascii((os.path.realpath(root), sys.prefix, sys.version, time.localtime()[:3], digest))
 
 
 def unchanged(signatures: Mapping[str, Signature], folders: Iterable[str] = ()) -> bool:

@@ -98,9 +98,9 @@ class _Rewriter(NodeTransformer):
 class _Generator(CodeGenerator):
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
         node = _Rewriter(str(self.filename)).visit(node)
-        super().visit_Template(node.set_environment(self.environment), frame)  # type: ignore[arg-type]
+        super().visit_Template(node.set_environment(self.environment), frame)
 
-    def blockvisit(self, body: Iterable[nodes.Node], frame: Frame) -> None:  # type: ignore[override]
+    def blockvisit(self, body: Iterable[nodes.Node], frame: Frame) -> None:
         self.writeline("pass")
         for node in body:
             if isinstance(node, nodes.Output) and isinstance(node.nodes[0], nodes.TemplateData):
@@ -152,7 +152,7 @@ class Dialect(jinja2.Environment):
         self.compared: list[tuple[str, Any]] = []  # the sides of the claim being evaluated
 
     @staticmethod
-    def concat(parts: Iterable[str]) -> Latex:  # type: ignore[override]
+    def concat(parts: Iterable[str]) -> Latex:
         """What a macro or a block has put out is LaTeX."""
         return Latex("".join(parts))
 

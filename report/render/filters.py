@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, pass_environment
-from jinja2.defaults import DEFAULT_FILTERS
+from jinja2.filters import FILTERS as JINJA_FILTERS
 from jinja2.filters import make_attrgetter
 
 from report.diagnostics import refuse
@@ -15,6 +15,7 @@ from report.render import numbers, origins
 from report.render.markup import Latex, Verbatim, as_text, join
 from report.render.text import visible
 
+_RESHAPING = ("title", "upper", "lower", "capitalize", "indent", "wordwrap", "truncate", "center")
 _EDGES = re.compile(rf"\A(\s|{origins.MARK.pattern})+|(\s|{origins.MARK.pattern})+\Z")
 
 
@@ -25,8 +26,7 @@ def join_filter(environment: Environment, value: Any, d: Any = "", attribute: An
 
 
 def replace(value: Any, old: Any, new: Any, count: int = -1) -> str:
-    pieces = value.split(old, count) if isinstance(value, Latex) else None
-    pieces = pieces or as_text(value).split(as_text(old), count)
+    pieces = string(value).split(as_text(old), count)
     return join([part for piece in pieces for part in (new, piece)][1:])
 
 
@@ -82,11 +82,7 @@ def as_verbatim(value: Any, end: str) -> Latex:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     **numbers.FORMATS,
-    **{
-        name: _keeping_kind(DEFAULT_FILTERS[name])  # type: ignore[arg-type]
-        for name in ("title", "indent", "wordwrap", "truncate", "center")
-        + ("upper", "lower", "capitalize")
-    },
+    **{name: _keeping_kind(JINJA_FILTERS[name]) for name in _RESHAPING},
     "round": numbers.round_half_up,
     "join": join_filter,
     "replace": replace,

@@ -73,7 +73,7 @@ class _Renderer:
 
     def render(self) -> Document:
         document, project = self.document, self.project
-        own = {}
+        own: dict[str, Path] = {}
         for folder in (resource("cls"), project.root / "cls", project.templates):
             document.inputs.update([folder, *files.walk(folder)])
             own |= files.files_in(folder)

@@ -106,7 +106,8 @@ class _Scanner:
         return text + argument + self._take(min(self.at + 1, len(self.source)))
 
     def _verbatim(self, end: str) -> str:
-        out, through = [], f"_verbatim({end!r})"
+        out: list[str] = []
+        through = f"_verbatim({end!r})"
         while (stop := self.source.find(end, self.at)) >= 0:
             found = _TAG_OR_PARAMETER.search(self.source, self.at, stop)
             if len(end) == 1 and "\n" in self.source[self.at : stop]:

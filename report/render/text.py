@@ -1,6 +1,7 @@
 """Text from data, written so that TeX prints exactly those characters."""
 
 import functools
+import itertools
 import re
 import unicodedata
 
@@ -76,7 +77,7 @@ def escape_text(text: str, longest: int = 24) -> str:
     """Escape for running text. A word of more than ``longest`` characters may break anywhere."""
     words = _SPACES.split(visible(text))
     pieces = [_escape_word(words[0], longest)]
-    for number, (before, word) in enumerate(zip(words, words[1:], strict=False), 1):
+    for number, (before, word) in enumerate(itertools.pairwise(words), 1):
         # xeCJK would swallow a plain space after a hanzi.
         space = "\\ " if word and not before[-1:].isascii() else " " if number % 500 else " %\n"
         pieces += [space, _escape_word(word, longest)]

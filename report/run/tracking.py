@@ -265,7 +265,8 @@ class _Tracker:
     def watch_sqlite(self) -> None:
         sqlite3: Any = sys.modules["sqlite3"]
         plain = sqlite3.connect
-        writes = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+        writes: tuple[int, ...] = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+        writes += (sqlite3.SQLITE_CREATE_TABLE,)
 
         def database(kind: str, name: Any) -> None:
             name = os.fsdecode(name)
@@ -287,8 +288,6 @@ class _Tracker:
                 elif action == sqlite3.SQLITE_ATTACH:
                     database("file", first)
                 elif action in writes and schema == "main" and first != "sqlite_master":
-                    database("write", name)
-                elif action == sqlite3.SQLITE_CREATE_TABLE and schema == "main":
                     database("write", name)
                 return sqlite3.SQLITE_OK
 

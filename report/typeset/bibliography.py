@@ -32,8 +32,8 @@ def read(blg: str, places: Places) -> Iterator[Diagnostic]:
     bibs = places.bibliographies()
     for message, line, file in re.findall(r"(.*?)\n?---line (\d+) of file (.*\.bib)", blg):
         if file in bibs:
-            hints = ["give each entry its own key"] if "Repeated" in message else [_COMMA]
-            yield places.diagnostic(f"BibTeX: {message}", (file, int(line)), *hints)
+            hint = "give each entry its own key" if "Repeated" in message else _COMMA
+            yield places.diagnostic(f"BibTeX: {message}", (file, int(line)), hint)
     current = bibs[0] if bibs else MAIN
     for level, text in re.findall(r"> (INFO|WARN|ERROR) - (.*)", blg):
         if found := re.match(r"Found BibTeX data source '(?:\./)?(.*)'", text):
@@ -49,6 +49,6 @@ def read(blg: str, places: Places) -> Iterator[Diagnostic]:
         hints = suggest(name, bibs) if name.endswith(".bib") else ()
         yield places.diagnostic(f'there is no file "{name}"', place, *hints)
     for key in re.findall(r"didn't find a database entry for [\"'](.*?)[\"']", blg):
-        if place := places.find(key):
+        if cited := places.find(key):
             message = f'there is no bibliography entry "{key}"'
-            yield places.diagnostic(message, place, *suggest(key, keys(places)))
+            yield places.diagnostic(message, cited, *suggest(key, keys(places)))

@@ -24,7 +24,7 @@ _EVENT = re.compile(
 _LABEL = re.compile(r"\\label\s*\{([^}]*)\}")
 # What TeX says while it recovers from an earlier error.
 _AFTERMATH = re.compile(
-    r"Missing .* inserted|Extra |Too many \}|Display math|.* ended by |Misplaced"
+    r"Missing .* inserted|Extra |Too many \}|Display math|.* ended by |Misplaced \\"
 )
 
 
@@ -107,9 +107,7 @@ class LogReader:
         if "has no character" in error.message and "has no character" in earlier.message:
             return error.message == earlier.message
         distance = abs((error.line or 0) - (earlier.line or 0))
-        recovering = _AFTERMATH.match(error.message) and not error.hints[:1] == (
-            r"in text write \&",
-        )
+        recovering = _AFTERMATH.match(error.message)
         return error.file == earlier.file and distance <= (8 if recovering else 0)
 
     def _in_bibliography(self, place: Place, advice: Advice) -> Place | None:

@@ -23,6 +23,8 @@ _MOST_PASSES = 7
 class Typesetter:
     """Lives as long as a build or a watch, and keeps an engine waiting in that time."""
 
+    _last: Pass
+
     def __init__(self, folder: Folder, *, watching: bool) -> None:
         self._folder, self._watching = folder, watching
         # A build may run while a watch's engine waits.
@@ -76,7 +78,7 @@ class Typesetter:
         digests: files.Digests,
         check_in: Callable[[float], None],
     ) -> list[Diagnostic]:
-        """Compile and publish. The PDF is replaced only if there is no error, or to show a draft."""
+        """Compile; replace the PDF if there is no error, or to show a draft while watching."""
         workspace, self._check_in = self.workspace, check_in
         with workspace.changing():
             changed = self._adopt(project, document, digests)

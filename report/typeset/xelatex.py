@@ -67,7 +67,7 @@ class Run:
         command = [
             program("xelatex"),
             *("-interaction=batchmode", "-no-shell-escape", "-file-line-error", "-recorder"),
-            *("-jobname=report", f"-output-directory={self.prefix[:-1]}"),
+            *("-progname=xelatex", "-jobname=report", f"-output-directory={self.prefix[:-1]}"),
             *options,
             self.prefix + HEAD,
         ]
