@@ -131,13 +131,13 @@
 \cs_new_protected:Npn \__seu_fandol_kai_fang:
   {
     \__seu_cjk_family:nnn { zhkai } { FandolKai-Regular.otf } { AutoFakeBold = 2.5 }
-    \__seu_cjk_family:nnn { tt, zhfs } { FandolFang-Regular.otf } { AutoFakeBold = 2.5 }
+    \__seu_cjk_family:nnn { zhfs } { FandolFang-Regular.otf } { AutoFakeBold = 2.5 }
   }
 \cs_new_protected:Npn \__seu_fontset_fandol:
   {
     \__seu_cjk_family:nnn { rm, zhsong } { FandolSong-Regular.otf }
       { BoldFont = FandolSong-Bold.otf, ItalicFont = FandolKai-Regular.otf }
-    \__seu_cjk_family:nnn { sf, zhhei } { FandolHei-Regular.otf }
+    \__seu_cjk_family:nnn { sf, tt, zhhei } { FandolHei-Regular.otf }
       { BoldFont = FandolHei-Bold.otf }
     \__seu_fandol_kai_fang:
   }
@@ -145,9 +145,9 @@
   {
     \__seu_cjk_family:nnn { rm, zhsong } { SimSun }
       { BoldFont = SimHei, ItalicFont = KaiTi }
-    \__seu_cjk_family:nnn { sf, zhhei } { SimHei } { BoldFont = SimHei }
+    \__seu_cjk_family:nnn { sf, tt, zhhei } { SimHei } { BoldFont = SimHei }
     \__seu_cjk_family:nnn { zhkai } { KaiTi } { AutoFakeBold = 2.5 }
-    \__seu_cjk_family:nnn { tt, zhfs } { FangSong } { AutoFakeBold = 2.5 }
+    \__seu_cjk_family:nnn { zhfs } { FangSong } { AutoFakeBold = 2.5 }
   }
 % macOS downloads its Kai and Fang only on demand, so those come from Fandol.
 % Brackets mark a file in a family that is otherwise found by name.
@@ -155,7 +155,7 @@
   {
     \__seu_cjk_family:nnn { rm, zhsong } { Songti~SC~Light }
       { BoldFont = Songti~SC~Bold, ItalicFont = { [FandolKai-Regular] } }
-    \__seu_cjk_family:nnn { sf, zhhei } { Heiti~SC~Light }
+    \__seu_cjk_family:nnn { sf, tt, zhhei } { Heiti~SC~Light }
       { BoldFont = Heiti~SC~Medium }
     \__seu_fandol_kai_fang:
   }
@@ -163,7 +163,7 @@
   {
     \__seu_cjk_family:nnn { rm, zhsong } { Noto~Serif~CJK~SC }
       { ItalicFont = { [FandolKai-Regular] } }
-    \__seu_cjk_family:nnn { sf, zhhei } { Noto~Sans~CJK~SC } { }
+    \__seu_cjk_family:nnn { sf, tt, zhhei } { Noto~Sans~CJK~SC } { }
     \__seu_fandol_kai_fang:
   }
 
@@ -219,7 +219,7 @@
   }
 \seu@iffont { NotoSansCJK-Regular.ttc }
   {
-    \__seu_set_fallback:nnn { sf, zhhei } { NotoSansCJK-Regular.ttc }
+    \__seu_set_fallback:nnn { sf, tt, zhhei } { NotoSansCJK-Regular.ttc }
       { FontIndex = 2, BoldFont = NotoSansCJK-Bold.ttc }
   }
   { }
@@ -497,6 +497,8 @@
 \setlength\textfloatsep{14pt plus 3pt minus 3pt}
 \def\fps@figure{htbp}
 \def\fps@table{htbp}
+% setspace sets floats solid, which is too tight for rows of hanzi.
+\AtBeginEnvironment{table}{\renewcommand\arraystretch{1.15}}
 
 \DeclareCaptionFont{seu@label}{\heiti\seu@word{}{\bfseries}}
 \captionsetup{font=small, labelfont=seu@label, labelsep=quad, skip=6pt}
@@ -647,6 +649,11 @@
 \AtEveryBibitem { \__seu_bib_complete: }
 \AtEveryCitekey { \__seu_bib_complete: }
 \ExplSyntaxOff
+% With BibTeX, biblatex 3.18 forgets the last run's citations, and so reports
+% undefined references on every run.
+\gappto\blx@bblend{%
+  \ifcsundef{blx@lastcites@0}
+    {\global\csletcs{blx@lastcites@0}{blx@prelim@lastcites@0}}{}}
 \fi
 
 %% Links
