@@ -22,8 +22,8 @@ def body(message: str) -> str:
     """Return the text parts. Headers are left out: they give away where the mail was collected."""
     parts = email.message_from_bytes(message.encode("utf-8")).walk()
     texts = [p.get_payload(decode=True) for p in parts if p.get_content_maintype() == "text"]
-    # Only ASCII letters survive preprocessing, and Latin-1 accepts every byte.
-    return b"\n".join(texts).decode("latin-1")
+    # Only ASCII survives preprocessing, and many messages declare the wrong encoding.
+    return b"\n".join(texts).decode("ascii", errors="replace")
 
 
 def read_corpus(folder: Path) -> list[tuple[frozenset[str], bool]]:
