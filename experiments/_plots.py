@@ -5,12 +5,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from sklearn.svm import SVC
 
-HALF = (3.05, 2.65)  # 半个版心宽的图，单位为英寸
 
-
-def new_axes(size: tuple[float, float] = HALF) -> Axes:
-    """新建一幅只有一个坐标系的图。"""
-    return plt.subplots(figsize=size)[1]
+def new_axes() -> Axes:
+    """新建一幅半个版心宽的图。"""
+    return plt.subplots(figsize=(3.05, 2.65))[1]
 
 
 def draw_samples(ax: Axes, x: np.ndarray, y: np.ndarray) -> None:

@@ -1,7 +1,7 @@
 """玻璃分类：比较四种核函数，以及特征标准化的作用。"""
 
 from pathlib import Path
-from time import perf_counter
+from timeit import repeat
 
 import numpy as np
 import report
@@ -37,11 +37,10 @@ def make_model(kernel: str, scaled: bool, c: float) -> Pipeline:
 
 
 def assess(model: Pipeline, train: tuple, test: tuple, folds: int) -> dict:
-    """训练一个模型，给出耗时和三种准确率。"""
-    start = perf_counter()
-    model.fit(*train)
+    """训练一个模型，给出耗时（三次中最短的一次）和三种准确率。"""
+    seconds = min(repeat(lambda: model.fit(*train), number=1, repeat=3))
     return {
-        "milliseconds": 1000 * (perf_counter() - start),
+        "milliseconds": 1000 * seconds,
         "train": model.score(*train),
         "cv": cross_val_score(model, *train, cv=folds).mean(),
         "test": model.score(*test),

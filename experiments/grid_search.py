@@ -50,7 +50,7 @@ def explore(name: str, train: Samples, valid: Samples, values: list[float]) -> N
 
 def plot_errors(errors: np.ndarray, values: list[float]) -> None:
     """验证误差的热力图，框出误差最小的格子。"""
-    ax = new_axes((3.05, 2.65))
+    ax = new_axes()
     draw_matrix(ax, 100 * errors, [f"{value:g}" for value in values], ".3g")
     for i, j in np.argwhere(errors == errors.min()):
         ax.fill([j, j + 1, j + 1, j], [i, i, i + 1, i + 1], fill=False, lw=1.1)
