@@ -242,6 +242,13 @@
       }
   }
 
+% Chinese and English share the quotes, dashes and ellipsis, but not their widths.
+\ifseu@english
+  \xeCJKDeclareCharClass { HalfLeft } { "2018, "201C }
+  \xeCJKDeclareCharClass { HalfRight } { "2019, "201D }
+  \xeCJKDeclareCharClass { Default } { "00B7, "2013, "2014, "2026 }
+\fi
+
 %% Greek letters and signs typed as text
 
 % Roman numerals and ① are as wide as hanzi, and come from the Chinese fonts.

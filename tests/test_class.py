@@ -48,7 +48,7 @@ BODY = r"""
 寅
 卯
 
-辰巳
+辰巳“x”
 \begin{figure}[H]\subfloat[左]{x}\caption{示意}\end{figure}
 \begin{table}[H]\caption{数据}\begin{tabular}{l}\toprule x\\\bottomrule\end{tabular}\end{table}
 \begin{algorithm}[H]\caption{迭代}
@@ -192,6 +192,11 @@ def test_english_option(english):
     assert "References[1]" in english.text
     assert "AppendixA代码A.1" in english.text
     assert not re.search("实验|图|表|附录|参考文献", english.text)
+
+
+def test_quotation_marks_follow_the_language(chinese, english):
+    assert "Song" in chinese.font("“")
+    assert "Termes" in english.font("“")
 
 
 def test_what_is_not_set_is_left_out(tmp_path):
