@@ -95,6 +95,7 @@ def test_forms_read_like_the_clean_file(read, form):
         ("1, 2\n3, 4\n", {0: [1, 3], 1: [2, 4]}),
         ("# t u\n 1\t2\n 3\t4\n", {0: [1, 3], 1: [2, 4]}),
         ("Title\n1,2,3\n4,5,6\n", {0: [1, 4], 1: [2, 5], 2: [3, 6]}),
+        ("?,2,3\n4,5,6\n", {0: [float("nan"), 4], 1: [2, 5], 2: [3, 6]}),
         ("x\n1.5\n2\n", {"x": [1.5, 2]}),
         ("city\nNew York\nParis\n", {"city": ["New York", "Paris"]}),
         ("x,y\n1.234,2\n", {"x": [1.234], "y": [2]}),
@@ -137,6 +138,7 @@ DOUBTS = [
     ("t,U\ns,V\n1,2\n3,4\n", 2, '"s"', "skip=[2]", [2, 4]),
     ("n,v\na,1\nb,2\n合计,3\n", 4, '"合计"', "skip=[-1]", [1, 2]),
     ("n,v\na,1\nb,2\nMean,3\n", 4, '"Mean"', "keep_totals=True", [1, 2, 3]),
+    ("Li,,\nWu,2,1\nXu,4,3\n", 1, '"Li"', "skip=[1]", [1, 3]),
     ("land,2023,2024\nCN,1,2\nDE,3,4\n", 1, '"2023"', "header=True", [2, 4]),
     ("a,b\n1,2\n3,4\n\nc,d\n5,6\n7,8\n", 5, '"c"', "header=5", [6, 8]),
 ]

@@ -13,8 +13,8 @@ from report.tabular.source import Cell, Row, Source, Table
 
 _SAMPLE_ROWS = 200
 _MOST_NOTES = 60
-_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"}
-_TOTALS |= {"合计", "总计", "总和", "平均", "平均值", "均值"}
+_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean", "std", "summe", "gesamt"}
+_TOTALS |= {"合计", "总计", "总和", "平均", "平均值", "均值", "标准差"}
 
 
 def find_table(found: Iterable[Row], source: Source, separator: str | None = None) -> Table:
@@ -27,7 +27,8 @@ def find_table(found: Iterable[Row], source: Source, separator: str | None = Non
         ]
     if not rows:
         raise source.error("the file holds no table")
-    rows = rows[_start(rows, source) :]
+    start = _start(rows, source)
+    titles, rows = rows[:start], rows[start:]
     _check_widths(rows, source)
     positions = [
         position
@@ -41,6 +42,8 @@ def find_table(found: Iterable[Row], source: Source, separator: str | None = Non
         rows = rows[2 if ruled and len(positions) > 1 else 1 :]
     else:
         names = list(range(len(positions)))
+        if titles:
+            _check_title(titles[-1], rows[:_SAMPLE_ROWS], source)
     if len(rows) > 1:
         _check_last_row(rows, source)
     return Table(names, positions, rows, separator)
@@ -48,6 +51,10 @@ def find_table(found: Iterable[Row], source: Source, separator: str | None = Non
 
 def _filled(row: Row) -> int:
     return len(row.cells) - row.cells.count("")
+
+
+def _label(row: Row) -> tuple[int, Cell]:
+    return next((position, cell) for position, cell in enumerate(row.cells) if cell != "")
 
 
 def _is_value(cell: Cell) -> bool:
@@ -90,7 +97,7 @@ def _start(rows: list[Row], source: Source) -> int:
 def _are_notes(rows: list[Row], header: Row, source: Source) -> bool:
     if all(_filled(row) < _filled(header) for row in rows):
         return True
-    labels = [next(cell for cell in row.cells if cell != "") for row in rows]
+    labels = [_label(row)[1] for row in rows]
     if all(str(label).endswith((":", "：")) or str(label).startswith("#") for label in labels):
         return True
     is_table = _heads_values(rows[0], rows[1:], source) or any(map(_is_value, labels))
@@ -109,6 +116,18 @@ def _heads_values(row: Row, below: list[Row], source: Source) -> bool:
 def _holds_values(rows: list[Row], position: int, source: Source) -> bool:
     cells = [row.cells[position] for row in rows if position < len(row.cells)]
     return sum(map(_is_value, cells)) > sum(_is_word(cell, source) for cell in cells)
+
+
+def _check_title(title: Row, rows: list[Row], source: Source) -> None:
+    """With no header in between, a title cannot be told from a row that has only its label."""
+    position, label = _label(title)
+    fits = len(title.cells) == len(rows[0].cells) and title.line + 1 == rows[0].line
+    if fits and _is_word(rows[0].cells[position], source):
+        raise source.error(
+            f'cannot tell whether "{label}" is a title or a row without values',
+            f"pass skip=[{title.line}] to leave it out, or write NA in its empty cells",
+            line=title.line,
+        )
 
 
 def _check_widths(rows: list[Row], source: Source) -> None:
@@ -145,7 +164,7 @@ def _has_header(rows: list[Row], positions: list[int], source: Source) -> bool:
     if not values or any(_holds_values(below, position, source) for position in words):
         return True
     repeated = any(row.cells[at] == first.cells[at] for row in below for at in words)
-    if below and not repeated and _could_be_names(cells, values):
+    if below and not repeated and _could_be_names(cells, values, source):
         raise source.error(
             f'cannot tell whether the row that holds "{values[0]}" is column names or data',
             "pass header=True if it is names, or header=False if it is data",
@@ -154,11 +173,11 @@ def _has_header(rows: list[Row], positions: list[int], source: Source) -> bool:
     return False
 
 
-def _could_be_names(cells: list[Cell], values: list[Cell]) -> bool:
+def _could_be_names(cells: list[Cell], values: list[Cell], source: Source) -> bool:
     """Columns are also headed by years, by 0, 1, 2, or by rising settings beside a label."""
     if cells[:3] == ["0", "1", "2"] and cells == [str(index) for index in range(len(cells))]:
         return True
-    if len(values) == len(cells) or (cells[0] != "" and _is_value(cells[0])):
+    if cells[0] != "" and not _is_word(cells[0], source):
         return False
     found = [
         numbers.parse(str(value), ".") or numbers.parse(str(value), ",") or 0 for value in values
@@ -191,13 +210,14 @@ def is_total(cell: object) -> bool:
 def _check_last_row(rows: list[Row], source: Source) -> None:
     """A total or a note under the table would silently count as one more measurement."""
     last = rows[-1]
-    position, label = next((at, cell) for at, cell in enumerate(last.cells) if cell != "")
+    position, label = _label(last)
     if source.keep_totals or any(row.cells[position] == label for row in rows[:-1]):
         return
     is_note = _filled(last) == 1 < _filled(rows[-2]) and last.line > rows[-2].line + 1
     if is_total(label) or (is_note and _is_word(label, source)):
+        skip = [*sorted(source.skip, reverse=True), min([0, *source.skip]) - 1]
         raise source.error(
             f'the last row, "{label}", looks like a total or a note and not like data',
-            "pass skip=[-1] to leave it out, or keep_totals=True to keep it",
+            f"pass skip={skip} to leave it out, or keep_totals=True to keep it",
             line=last.line,
         )
