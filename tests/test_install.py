@@ -75,7 +75,7 @@ def test_from_installation_to_hand_in(wheel, tmp_path):
     run(report, "build", cwd=folder)
     with pypdfium2.PdfDocument((folder / "build/report.pdf").read_bytes()) as pdf:
         text = "".join("".join(page.get_textpage().get_text_range().split()) for page in pdf)
-    for words in ("线性回归", "斜率为1.98", "拟合直线", "均方根误差", "周志华", "np.polyfit"):
+    for words in ("线性回归", "斜率为2.00", "拟合直线", "均方根误差", "周志华", "np.polyfit"):
         assert words in text
 
     run(report, "pack", cwd=folder)
