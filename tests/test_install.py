@@ -10,8 +10,8 @@ import venv
 import zipfile
 from pathlib import Path
 
-import pypdfium2
 import pytest
+from support import pdf_pages, squeezed
 
 from report.resources import resource
 
@@ -73,8 +73,7 @@ def test_from_installation_to_hand_in(wheel, tmp_path):
     folder = tmp_path / "实验 报告"
     run(report, "new", folder.name, cwd=tmp_path)
     run(report, "build", cwd=folder)
-    with pypdfium2.PdfDocument((folder / "build/report.pdf").read_bytes()) as pdf:
-        text = "".join("".join(page.get_textpage().get_text_range().split()) for page in pdf)
+    text = squeezed("".join(pdf_pages(folder / "build/report.pdf")))
     for words in ("线性回归", "斜率为2.00", "拟合直线", "均方根误差", "周志华", "np.polyfit"):
         assert words in text
 

@@ -223,7 +223,8 @@ def test_a_large_clean_file_is_not_read_row_by_row(read, monkeypatch):
     monkeypatch.setattr("report.tabular.find_table", None)
     header, *rows = CLEAN.splitlines(keepends=True)
     expected = pd.concat([EXPECTED] * 3000, ignore_index=True)
-    assert_frame_equal(read("Title\n" + header + "".join(rows) * 3000), expected)
+    content = "Title\n" + header + ",,,V,1\n" + "".join(rows) * 3000
+    assert_frame_equal(read(content, skip=3), expected)
 
 
 ODD_CELLS = ["", "7", "007", " 08 ", "1.5", "NA", "x", '"a,b"', '"1,234"', '"', "1,2", "1e3", "-"]

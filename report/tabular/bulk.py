@@ -28,12 +28,14 @@ _LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
 def read(data: bytes, separator: str, source: Source) -> pd.DataFrame | None:
-    if len(data) < WORTHWHILE_BYTES or source.skip or not separator.isascii() or b"\0" in data:
+    if len(data) < WORTHWHILE_BYTES or not separator.isascii() or b"\0" in data:
         return None
     try:
         rows = islice(delimited.read_rows(data, separator, source), _SAMPLE_ROWS)
         sample = layout.find_table(rows, replace(source, keep_totals=True), separator)
-        return _read_body(data, sample, separator, source) if sample.rows else None
+        if not sample.rows or not all(0 < line < sample.rows[0].line for line in source.skip):
+            return None
+        return _read_body(data, sample, separator, source)
     except (ReportError, ValueError, pd.errors.ParserWarning):
         return None
 
