@@ -36,9 +36,10 @@ class Listings:
         self.project, self.results = project, results
         self.add_file, self.inputs = add_file, inputs
 
-    def _in_own_file(self, name: str, body: str) -> str:
+    def _in_own_file(self, name: str, body: listings.Rows) -> listings.Rows:
         safe = "".join(c if c.isalnum() or c in "-_" else "-" for c in name)
-        return rf"\input{{{self.add_file(f'listings/{safe}.tex', body)}}}" + "\n"
+        file = self.add_file(f"listings/{safe}.tex", body.latex)
+        return body._replace(latex=f"\\input{{{file}}}\n")
 
     def console(
         self, name: Any, caption: Any = None, label: Any = None, *, head: int = 0, tail: int = 0

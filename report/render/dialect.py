@@ -163,6 +163,9 @@ class Dialect(jinja2.Environment):
             error.filename = filename
             raise
 
+    def join_path(self, template: str, parent: str) -> str:
+        return markup.as_text(template)
+
     def emit(self, value: Any, file: str, line: int) -> str:
         return origins.mark_generated(markup.printed(value), file, line)
 

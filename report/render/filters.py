@@ -12,7 +12,7 @@ from jinja2.filters import make_attrgetter
 
 from report.diagnostics import refuse
 from report.render import numbers, origins
-from report.render.markup import Latex, Verbatim, as_text, join
+from report.render.markup import Latex, Verbatim, as_text, join, printed
 from report.render.text import visible
 
 _RESHAPING = ("title", "upper", "lower", "capitalize", "indent", "wordwrap", "truncate", "center")
@@ -68,6 +68,19 @@ def as_name(value: Any) -> Latex:
     return Latex(text)
 
 
+def titled(caption: Any, label: Any, wrapper: str = "%s") -> str:
+    """Write a caption and its label, either of which may be None."""
+    if caption is None and label is not None:
+        raise refuse("a label needs a caption, which gives it its number")
+    title = "" if caption is None else wrapper % printed(caption)
+    return title if label is None else rf"{title}\label{{{as_name(label)}}}"
+
+
+def after_hyphen(value: Any) -> Latex:
+    latex = Latex.escape(value)
+    return Latex(f"{{}}{latex}") if latex.startswith("-") else latex
+
+
 def as_url(value: Any) -> Latex:
     return Latex(re.sub("[%#]", r"\\\g<0>", quote(as_text(value), safe="%/:=&?~#+!$,;'@()*[]")))
 
@@ -93,6 +106,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "escape": Latex.escape,
     "forceescape": lambda value: Latex.escape(as_text(value)),
     "_name": as_name,
+    "_after_hyphen": after_hyphen,
     "_url": as_url,
     "_verbatim": as_verbatim,
 }

@@ -6,13 +6,13 @@ The listings package would do this in TeX on every pass, slowly, and changes som
 import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from report import limits
 from report.diagnostics import refuse
 from report.render import origins
-from report.render.filters import as_name
-from report.render.markup import Latex, as_text, printed
+from report.render.filters import titled
+from report.render.markup import Latex, as_text
 from report.render.text import columns, escape_code, visible
 
 WIDTH = 90  # report-toolkit.sty sizes the font for this many columns
@@ -127,11 +127,17 @@ def _wrapped(spans: list[Span]) -> Iterator[list[Span]]:
         start = end
 
 
-def rows(lines: Iterable[list[Span]], first: int | None = None, file: str | None = None) -> str:
+class Rows(NamedTuple):
+    latex: str
+    width: int  # of the longest, in columns
+
+
+def rows(lines: Iterable[list[Span]], first: int | None = None, file: str | None = None) -> Rows:
     """Write a listing's lines, numbered from ``first``, and coming from ``file`` if given."""
-    made = []
+    made, width = [], 0
     for number, spans in enumerate(lines, first or 1):
         for part, row in enumerate(_wrapped(spans)):
+            width = max(width, sum(columns(piece) for _, piece in row))
             text = "".join(
                 rf"\ReportToken{{{style}}}{{{escape_code(piece)}}}" if style else escape_code(piece)
                 for style, piece in row
@@ -142,12 +148,9 @@ def rows(lines: Iterable[list[Span]], first: int | None = None, file: str | None
     check_size(len(made))
     for position in {1, 2, len(made) - 2, len(made) - 1} & set(range(1, len(made))):
         made[position] = rf"\nobreak{made[position]}"  # no stray line at a page break
-    return "\n".join(made) + "\n"
+    return Rows("\n".join(made) + "\n", width)
 
 
-def framed(style: str, body: str, caption: Any, label: Any) -> Latex:
-    if label is not None and caption is None:
-        raise refuse("a listing with a label needs a caption, which gives it its number")
-    title = "" if caption is None else printed(caption)
-    title += "" if label is None else rf"\label{{{as_name(label)}}}"
-    return Latex(f"\\begin{{ReportListing}}{{{style}}}{{{title}}}\n{body}\\end{{ReportListing}}")
+def framed(style: str, body: Rows, caption: Any, label: Any) -> Latex:
+    opening = rf"\begin{{ReportListing}}{{{style}}}{{{body.width}}}{{{titled(caption, label)}}}"
+    return Latex(f"{opening}\n{body.latex}\\end{{ReportListing}}")

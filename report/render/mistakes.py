@@ -21,10 +21,7 @@ def explain(
             for each in error.diagnostics
         ]
     if isinstance(error, jinja2.TemplateSyntaxError):
-        message = error.message or "syntax error"
-        opened = re.search(r"needs to be closed is '(\w+)'", message)
-        if opened and "end of template" in message:
-            message = f"a \\BLOCK{{{opened[1]} ...}} is never closed with \\BLOCK{{end{opened[1]}}}"
+        message = re.sub(r" at \d+$", "", error.message or "syntax error")
         return [Diagnostic(message, error.filename or file, error.lineno, _hints(message, dialect))]
     hints: tuple[str, ...] = ()
     if isinstance(error, MissingError) and error.key is not None:

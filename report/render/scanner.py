@@ -27,13 +27,19 @@ _TOKEN = re.compile(
 _TAG_OR_PARAMETER = re.compile(f"(?P<tag>{_TAG_START})|<#")
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _IN_TAG = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
+_BLOCK = re.compile(r"[-+]?\s*(?:(?P<opens>if|for|macro|call|filter)|end(?P<closes>\w+))\b")
 _END_RAW = re.compile(r"\\BLOCK\{[-+]?\s*endraw\s*[-+]?\}")
 _REST_OF_LINE = re.compile(r"[ \t]*\n")
 _LESS_HASH = '\\VAR{ "<"}#'  # as in \ifnum 1<#1
 
 
 def prepare(source: str) -> str:
-    return _Scanner(source).latex()
+    scanner = _Scanner(source)
+    prepared = scanner.latex()
+    if scanner.open_blocks:  # Jinja would blame the last line of the file
+        word, at = scanner.open_blocks[-1]
+        raise scanner.fail(f"this {word} is never closed with \\BLOCK{{end{word}}}", at)
+    return prepared
 
 
 def _disarm(text: str) -> str:
@@ -56,12 +62,13 @@ class _Scanner:
     def __init__(self, source: str) -> None:
         self.source = source
         self.at = 0
+        self.open_blocks: list[tuple[str, int]] = []
 
     def _take(self, end: int) -> str:
         text, self.at = self.source[self.at : end], end
         return text
 
-    def _fail(self, message: str, at: int) -> TemplateSyntaxError:
+    def fail(self, message: str, at: int) -> TemplateSyntaxError:
         return TemplateSyntaxError(message, self.source.count("\n", 0, at) + 1)
 
     def latex(self, until_brace: bool = False, through: str = "") -> str:
@@ -99,7 +106,7 @@ class _Scanner:
         if not kind:
             return text
         if options := found["options"]:
-            text = text.replace(options, prepare(options), 1)
+            text = text.replace(options, _Scanner(options).latex(), 1)
         argument = self.latex(until_brace=True, through="_url" if kind == "url" else "_name")
         if kind in ("input", "file"):
             argument = f"\\BLOCK{{set _path}}{argument}\\BLOCK{{endset}}\\VAR{{_{kind}(_path)}}"
@@ -126,19 +133,26 @@ class _Scanner:
         start = self.at
         if self.source.startswith("<#", start):
             if (end := self.source.find("#>", start)) < 0:
-                raise self._fail("this <# comment is never closed with #>", start)
+                raise self.fail("this <# comment is never closed with #>", start)
             return self._whole_line(start, self._take(end + 2)[:-2], "#>")
         opening, _, code = self._take(self._closing_brace(start))[:-1].partition("{")
         code = _raw_strings(code)
         if opening == "\\BLOCK":
             if code.strip("-+ ") == "raw" and (last := _END_RAW.search(self.source, self.at)):
                 return f"\\BLOCK{{{code}}}{self._take(last.end())}"
+            if found := _BLOCK.match(code):
+                if found["opens"]:
+                    self.open_blocks.append((found["opens"], start))
+                elif [word for word, _ in self.open_blocks[-1:]] == [found["closes"]]:
+                    self.open_blocks.pop()
             return self._whole_line(start, f"\\BLOCK{{{code}", "}")
         if through:
             return f"\\VAR{{({code})|{through}}}"
-        # Keep the value from running into a command's name, or making a dash of two hyphens.
+        # Keep the value from making a dash of two hyphens, or running into a command's name.
         before = self.source[max(0, start - 40) : start]
-        guard = " " if re.search(r"\\[a-zA-Z]+\Z", before) else "{}" * before.endswith("-")
+        if before.endswith("-"):
+            return f"\\VAR{{({code})|_after_hyphen}}"
+        guard = " " if re.search(r"\\[a-zA-Z]+\Z", before) else ""
         return f"{guard}\\VAR{{ {code}}}"  # the space keeps the sign of \VAR{-3}
 
     def _closing_brace(self, start: int) -> int:
@@ -147,7 +161,7 @@ class _Scanner:
             depth += {"{": 1, "}": -1}.get(found[0], 0)
             if found[0] == "}" and depth == 0:
                 return found.end()
-        raise self._fail("this tag is never closed: a } or a quote is missing", start)
+        raise self.fail("this tag is never closed: a } or a quote is missing", start)
 
     def _whole_line(self, start: int, tag: str, closing: str) -> str:
         """Move the line end into a tag that stands alone: a blank line would end the paragraph."""

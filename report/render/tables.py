@@ -11,7 +11,7 @@ from typing import Any
 
 from report.diagnostics import refuse, suggest
 from report.render import grid, numbers
-from report.render.filters import as_name
+from report.render.filters import as_name, titled
 from report.render.markup import Latex, Number, as_text, number_to_latex, printed
 from report.render.text import columns as text_columns
 from report.render.text import escape_text
@@ -59,15 +59,12 @@ def table(
     placement: str = "htbp",
 ) -> Latex:
     found = grid.columns_of(data, columns, header, index)
-    if label is not None and caption is None:
-        raise refuse("a table with a label needs a caption, which gives it its number")
+    title = titled(caption, label, r"\caption{%s}")
     if align is not None and not re.fullmatch(f"[lcr]{{{len(found)}}}", as_text(align)):
         raise refuse(f"align needs one of l, c or r for each of the {len(found)} columns")
     aligns = as_text(align) if align else [None] * len(found)
     styled = map(_styled, found, _formats(formats, found), aligns)
     parts = _fit(list(styled))
-    title = "" if caption is None else rf"\caption{{{printed(caption)}}}"
-    title += "" if label is None else rf"\label{{{as_name(label)}}}"
     width = max(sum(column.width + GAP for column in part) for part in parts)
     size = rf"\ReportTable{{{width:.1f}}}"
 

@@ -1,12 +1,14 @@
 """A Jupyter notebook as an experiment: its code cells, run in order by IPython."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from report.diagnostics import refuse
+from report.run import figures, tracking
 
 
 def cells(data: bytes) -> list[tuple[int, str]]:
@@ -33,8 +35,6 @@ class Runner:
         self.names: dict[str, tuple[int, str]] = {}
 
     def run(self) -> None:
-        from report.run import figures, tracking
-
         try:
             with tracking.paused():
                 code = cells(self.path.read_bytes())
@@ -70,6 +70,7 @@ def _shell() -> Any:
     except ImportError:
         raise refuse("running a notebook needs IPython", "pip install ipython") from None
 
+    os.environ["IPYTHONDIR"] = os.environ[tracking.SCRATCH]  # not the user's own settings
     config = Config()
     config.HistoryManager.enabled = False
     streams = sys.stdout, sys.stderr
@@ -83,5 +84,5 @@ def _shell() -> Any:
     shell.displayhook.write_output_prompt = shell.displayhook.write_format_data = ignore
     shell.system = shell.system_raw
     for magic in ("matplotlib", "config"):  # these set up a screen
-        shell.register_magic_function(ignore, "line", magic)
+        shell.magics_manager.magics["line"][magic] = ignore
     return shell

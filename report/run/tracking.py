@@ -155,7 +155,7 @@ class _Tracker:
                 return
             caller = _caller()
             packages, inside = caller.packages, as_folder.startswith(self.root)
-            if packages[:1] == ["import"] or {"linecache", "IPython"} & set(packages[:3]):
+            if packages[:1] == ["import"] or "linecache" in packages[:3]:
                 return
             by_library = any(name not in sys.stdlib_module_names for name in packages)
             if "import" in packages and kind != "write" and not (inside and kind == "file"):
@@ -265,7 +265,11 @@ class _Tracker:
     def watch_sqlite(self) -> None:
         sqlite3: Any = sys.modules["sqlite3"]
         plain = sqlite3.connect
-        writes: tuple[int, ...] = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+        writes: tuple[int, ...] = (
+            sqlite3.SQLITE_INSERT,
+            sqlite3.SQLITE_UPDATE,
+            sqlite3.SQLITE_DELETE,
+        )
         writes += (sqlite3.SQLITE_CREATE_TABLE,)
 
         def database(kind: str, name: Any) -> None:

@@ -82,10 +82,10 @@ def advise(message: str, context: str, names: Iterable[str]) -> Advice:
 def missing_character(character: str, font: str) -> Advice:
     if len(character) > 1:  # written as ^^e9
         character = chr(int(character.lstrip("^"), 16)) if len(character) > 3 else character[-1]
-    font = re.sub(r"^\[|(\]|/OT|:).*", "", font)
     hint = "replace it, or choose a font that has it; `report doctor` checks the fallback fonts"
-    if not re.search(r"[. A-Z]", font):
+    if font.isalnum():
         hint = r"this is a font for mathematics: put text inside \text{...}"
+    font = re.sub(r"^\[|(\]|/OT|:).*", "", font)
     code = f"U+{ord(character):04X}"
     return Advice(f'the font {font} has no character "{character}" ({code})', character, (hint,))
 

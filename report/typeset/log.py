@@ -111,8 +111,13 @@ class LogReader:
         return error.file == earlier.file and distance <= (8 if recovering else 0)
 
     def _in_bibliography(self, place: Place, advice: Advice) -> Place | None:
-        line = "".join(self.places.lines(place[0])[place[1] - 1 : place[1]])
-        if r"\printbibliography" not in line or not advice.word:
+        # The command looks ahead for options, so TeX may have read on to the next line of text.
+        lines = [line for line in self.places.lines(place[0])[: place[1]] if line.strip()][-2:]
+        own = advice.word in "".join(lines[-1:])
+        if own or not any(
+            line.rstrip().endswith(r"\printbibliography") or r"\printbibliography[" in line
+            for line in lines
+        ):
             return None
         wanted = re.compile(rf"^(?!\s*(?:@|%|url|doi|file)).*(?<!\\){re.escape(advice.word)}")
         return next(

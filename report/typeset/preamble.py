@@ -144,7 +144,7 @@ def _forget_fonts(data: bytearray, strings: int, length: int, fonts: set[str]) -
     table = data.index(struct.pack(">ii", length, strings)) + 8
     count = strings + 1 - 0x10000  # single characters are not stored
     pool = table + 4 * count
-    names = {font.encode("utf-16-be") for font in fonts}
+    names = {font.replace('"', "").encode("utf-16-be") for font in fonts}
     sizes, renamed = {len(name) // 2 for name in names}, set()
     for start, end in itertools.pairwise(struct.unpack_from(f">{count}i", data, table)):
         if (

@@ -49,6 +49,7 @@ def environment(epoch: int) -> dict[str, str]:
     return dict(os.environ) | {
         "SOURCE_DATE_EPOCH": str(epoch),
         "FORCE_SOURCE_DATE": "1",
+        "buf_size": "5000000",  # a loop may put all that it makes on one line
         "max_print_line": "10000",
         "error_line": "254",
         "half_error_line": "200",
