@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from report import files, project
@@ -9,7 +10,7 @@ from report.diagnostics import Diagnostic, ReportError
 from report.footprint import Footprint
 from report.lock import locked
 from report.progress import Progress
-from report.project import Folder
+from report.project import Folder, Project
 from report.render.document import Document
 from report.run.launcher import Launcher
 from report.run.options import Options, Superseded
@@ -58,26 +59,16 @@ class Builder:
         return built
 
     def _stages(self, built: Built) -> None:
-        typesetter = self.typesetter
-        typesetter.open(force=self.options.force)
-        typesetter.warm_up()
-        # These load while TeX does.
-        from report.render.renderer import render
+        self.typesetter.open(force=self.options.force)
+        from report.render.renderer import render  # these load while TeX does
         from report.run.inputs import Inputs
         from report.run.scheduler import Scheduler
 
         loaded = project.load(self.folder)
         digests = files.Digests(loaded)
 
-        def while_experiments_run() -> None:
-            if typesetter.is_cold():
-                with contextlib.suppress(ReportError):  # the real pass will report it
-                    typesetter.prepare(
-                        loaded, render(loaded, dict.fromkeys(loaded.experiments)), digests
-                    )
-
         scheduler = Scheduler(Inputs(loaded, digests), self.options, self.launcher, self.progress)
-        ran = scheduler.run(while_experiments_run)
+        ran = scheduler.run(meanwhile=self._rehearsal(loaded, digests))
         digests.save()
         built.footprint.add_experiments(ran.records)
         built.changes = ran.changes
@@ -94,14 +85,21 @@ class Builder:
             if self.options.watching and seconds > 3 and built.footprint.outdated():
                 raise Superseded
 
-        from_tex = typesetter.typeset(loaded, document, digests, check_in)
-        built.errors += [
-            error for error in from_tex if not _explained(error, built.errors, ran.failed)
-        ]
-        built.footprint.add_products(typesetter.workspace.state.published)
+        from_tex = self.typesetter.typeset(loaded, document, digests, check_in)
+        built.errors += [e for e in from_tex if not _explained(e, built.errors, ran.failed)]
+        built.footprint.add_products(self.typesetter.workspace.state.published)
         digests.save()
         if not self.options.watching:
-            typesetter.finish()
+            self.typesetter.finish()
+
+    def _rehearsal(self, loaded: Project, digests: files.Digests) -> Iterator[None]:
+        """On a first build, let TeX practise on a draft without results."""
+        from report.render.renderer import render
+
+        if self.typesetter.is_cold():
+            with contextlib.suppress(ReportError):  # the real thing will report it
+                draft = render(loaded, dict.fromkeys(loaded.experiments))
+                yield from self.typesetter.rehearse(loaded, draft, digests)
 
     def close(self) -> None:
         self.typesetter.close()

@@ -21,7 +21,7 @@ def catalogue(
     loaded = project.load(folder)
     with locked(folder, progress), contextlib.closing(Launcher()) as launcher:
         digests = files.Digests(folder)
-        ran = Scheduler(Inputs(loaded, digests), options, launcher, progress).run(lambda: None)
+        ran = Scheduler(Inputs(loaded, digests), options, launcher, progress).run()
         digests.save()
         results = ran.results(loaded)
     lines = [

@@ -44,7 +44,6 @@ def _get_ready(builder: Builder) -> None:
     with contextlib.suppress(ReportError, OSError), locked(builder.folder, builder.progress):
         builder.typesetter.finish()
         builder.typesetter.open()
-        builder.typesetter.warm_up()
         if not builder.options.frozen:
             builder.launcher.prepare(project.load(builder.folder).experiments.values())
 

@@ -63,10 +63,12 @@ class _Renderer:
         self.depth = 0
 
         compiled = project.cache / "templates" / files.toolkit_version()
-        compiled.mkdir(parents=True, exist_ok=True)
+        if not compiled.is_dir():
+            files.remove(compiled.parent)
+            compiled.mkdir(parents=True)
         self.dialect = Dialect(self.loader, jinja2.FileSystemBytecodeCache(str(compiled)))
         self.dialect.failed = self._failed
-        listings = Listings(project, results, self._add, self.document.inputs)
+        listings = Listings(project, results, self._add, self.document.inputs, compiled)
         helpers = (table, verbatim, listings.console, listings.code, listings.code_appendix)
         self.dialect.globals.update({helper.__name__: helper for helper in helpers})
         self.dialect.globals.update(claim=self._claim, _input=self._input, _file=self._file)

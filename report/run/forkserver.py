@@ -4,19 +4,23 @@ It never runs a line of the user's code, so every worker starts as clean as a ne
 Linux only: see ``launcher.py`` for the way that works everywhere.
 """
 
+import atexit
 import contextlib
+import ctypes
 import gc
 import json
 import os
+import io
 import socket
 import sys
 import warnings
 
-from report.run import imports, worker
+from report.run import imports, tracking, worker
 
 
 def serve() -> None:
     imports.watch()
+    atexit.register(_exit_quickly)  # registered first, so it runs last
     with socket.socket(fileno=os.dup(0)) as requests:
         scratch = _fork_on_request(requests)
     if scratch:
@@ -24,6 +28,19 @@ def serve() -> None:
             sys.modules["numpy.random"].seed()  # or every worker would draw the same numbers
         gc.enable()
         worker.main(scratch)
+
+
+def _exit_quickly() -> None:
+    """Close what the script left open, but skip taking the preloaded libraries apart."""
+    for module in list(sys.modules.values()):
+        if tracking.is_users(getattr(module, "__dict__", {}).get("__file__") or "<"):
+            vars(module).clear()
+    gc.collect()
+    for stream in (sys.stdout, sys.stderr, *gc.get_objects()):  # only those made since the fork
+        if issubclass(type(stream), io.IOBase):
+            with contextlib.suppress(OSError, ValueError):
+                stream.flush()
+    ctypes.CDLL(None).exit(0)  # unlike os._exit, this lets C libraries write their files out
 
 
 def _fork_on_request(requests: socket.socket) -> str | None:

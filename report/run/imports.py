@@ -12,17 +12,18 @@ _edges: dict[str, set[str]] = {}  # top-level package -> the top-level packages 
 listener: Callable[[dict[str, Any], str, bool], None] | None = None
 
 
-def _saw(importer: dict[str, Any], name: str, load: Callable[[], Any]) -> Any:
+def _is_new(importer: dict[str, Any], name: str) -> bool:
     source, target = str(importer.get("__name__")).partition(".")[0], name.partition(".")[0]
-    known = _edges.setdefault(source, set())
-    if target in known or target == source:
-        return load()
-    try:
-        return load()
-    finally:
-        known.add(target)
-        if listener:
-            listener(importer, target, sys.modules.get(target) is not None)
+    known = _edges.setdefault(source, {source})
+    new = target not in known
+    known.add(target)
+    return new
+
+
+def _tell(importer: dict[str, Any], name: str) -> None:
+    if listener:
+        package = name.partition(".")[0]
+        listener(importer, package, sys.modules.get(package) is not None)
 
 
 def watch() -> None:
@@ -33,15 +34,22 @@ def watch() -> None:
     def import_statement(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
-        if level:
-            return plain_import(name, globals, locals, fromlist, level)
         importer = globals or sys._getframe(1).f_globals
-        return _saw(importer, name, lambda: plain_import(name, globals, locals, fromlist))
+        new = not level and _is_new(importer, name)
+        try:
+            return plain_import(name, globals, locals, fromlist, level)
+        finally:
+            if new:
+                _tell(importer, name)
 
     def import_module(name: str, package: str | None = None) -> Any:
-        if name.startswith("."):
+        importer = sys._getframe(1).f_globals
+        new = not name.startswith(".") and _is_new(importer, name)
+        try:
             return plain_import_module(name, package)
-        return _saw(sys._getframe(1).f_globals, name, lambda: plain_import_module(name))
+        finally:
+            if new:
+                _tell(importer, name)
 
     builtins.__import__ = import_statement
     importlib.import_module = import_module

@@ -63,7 +63,9 @@ def _python(statement: str) -> list[str]:
 
 def _environment() -> dict[str, str]:
     ours = {"PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
-    return {"PYTHONHASHSEED": "0"} | dict(os.environ) | ours
+    # Sets print in the same order on every run, and idle BLAS threads sleep instead of spinning
+    # on a core that another experiment needs.
+    return {"PYTHONHASHSEED": "0", "OPENBLAS_THREAD_TIMEOUT": "4"} | dict(os.environ) | ours
 
 
 class Launcher:

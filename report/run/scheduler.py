@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +21,7 @@ from report.run.launcher import Launcher
 from report.run.options import Options, Superseded
 from report.run.records import PATH_KINDS, Record
 from report.run.session import OUTPUT
+from report.stamp import signature
 
 _OWN_KINDS = (*PATH_KINDS, "params", "experiment")
 _UNSEEN = "so its inputs cannot be seen; name them with report.depends_on(...) to avoid this"
@@ -59,8 +60,9 @@ class Scheduler:
         self._ran: set[str] = set()
         self._stopping = False
 
-    def run(self, meanwhile: Callable[[], None]) -> Outcome:
-        """Bring every result up to date; ``meanwhile`` is called once experiments are running."""
+    def run(self, meanwhile: Iterable[None] = ()) -> Outcome:
+        """Bring every result up to date; step through ``meanwhile`` while experiments run."""
+        steps = iter(meanwhile)
         store.set_aside_deleted(self.project)
         for name in self.project.experiments:
             if record := records.load(self.project.results / name):
@@ -71,7 +73,7 @@ class Scheduler:
         for _ in range(len(self.project.experiments) + 2):
             if not any(self._stale()):
                 return self.outcome
-            self._round(meanwhile)
+            self._round(steps)
         for name, reason in list(self._stale()):
             hint = "something rewrites this input on every run; write to another file"
             self._fail(name, f"this experiment never becomes up to date: {reason}", hint)
@@ -133,11 +135,13 @@ class Scheduler:
         )
         return self.inputs.damage(name, record) or next(gone, None)
 
-    def _round(self, meanwhile: Callable[[], None]) -> None:
-        def expected_seconds(name: str) -> float:
-            return self.outcome.records.get(name, Record()).seconds
+    def _round(self, meanwhile: Iterator[None]) -> None:
+        def expected_length(name: str) -> tuple[float, int]:
+            size = (signature(self.project.experiments[name]) or (0, 0, 0, 0))[2]
+            return self.outcome.records.get(name, Record()).seconds, size
 
-        names = sorted(self.project.experiments, key=expected_seconds, reverse=True)
+        # Longest first, so that no core is left with a long one at the end.
+        names = sorted(self.project.experiments, key=expected_length, reverse=True)
         self._settled = {name: threading.Event() for name in names}
         with ThreadPoolExecutor(len(names)) as pool:
             try:
@@ -151,15 +155,14 @@ class Scheduler:
                     self.launcher.close()
                 raise
 
-    def _supervise(self, futures: list[Future[None]], meanwhile: Callable[[], None]) -> None:
-        wait(futures, timeout=0.02)
-        meanwhile()
+    def _supervise(self, futures: list[Future[None]], meanwhile: Iterator[None]) -> None:
         while True:
-            done, pending = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)
+            done, pending = wait(futures, timeout=0.04, return_when=FIRST_EXCEPTION)
             for future in done:
                 future.result()
             if not pending:
                 return
+            next(meanwhile, None)
             for attempt in list(self._running.values()):
                 if attempt.too_large():
                     attempt.worker.group.kill()

@@ -7,6 +7,7 @@ from report.diagnostics import Diagnostic, suggest
 from report.render.document import MAIN
 from report.typeset.places import Place, Places
 
+NO_ENTRY = "there is no bibliography entry"
 _ENTRY = re.compile(r"@\w+\s*[{(]\s*([^,\s]+)\s*,|\\bibitem(?:\[.*?\])?\{(.*?)\}")
 _COMMA = "a comma or a closing brace may be missing on this line or the one above"
 
@@ -50,5 +51,5 @@ def read(blg: str, places: Places) -> Iterator[Diagnostic]:
         yield places.diagnostic(f'there is no file "{name}"', place, *hints)
     for key in re.findall(r"didn't find a database entry for [\"'](.*?)[\"']", blg):
         if cited := places.find(key):
-            message = f'there is no bibliography entry "{key}"'
+            message = f'{NO_ENTRY} "{key}"'
             yield places.diagnostic(message, cited, *suggest(key, keys(places)))

@@ -40,7 +40,7 @@ class Engine:
     def __init__(
         self, workspace: Workspace, scratch: Path, preamble: str, fmt: Format | None
     ) -> None:
-        self._premises = (preamble, workspace.state.epoch)
+        self._premises = _premises(workspace, preamble)
         self._format = fmt
         self._started, self._seen = time.time_ns(), workspace.signatures()
         self._changed_before_release: set[str] = set()
@@ -59,10 +59,10 @@ class Engine:
         head += r"\begin{document}" * bool(preamble) + "\\ReportBody\n"
         self._run = xelatex.Run(workspace.path, scratch, head, workspace.state.epoch, *options)
 
-    def _differing(self, workspace: Workspace) -> tuple[set[str], bool]:
+    def _differing(self, workspace: Workspace) -> set[str]:
         now = workspace.signatures()
         names = {name for name in now if now[name] != self._seen.get(name)}
-        return names - _UNREAD, bool((now.keys() ^ self._seen.keys()) - _UNREAD)
+        return (names | self._seen.keys() - now.keys()) - _UNREAD
 
     def _read(self) -> list[str]:
         opened = [name for name in self._run.recorded("INPUT") if not name.endswith(".fmt")]
@@ -75,13 +75,13 @@ class Engine:
 
     def fits(self, workspace: Workspace, preamble: str) -> bool:
         """Tell whether everything that it has read while waiting is still the same."""
-        changed, added_or_removed = self._differing(workspace)
-        self._changed_before_release = changed
+        changed = self._changed_before_release = self._differing(workspace)
         early = self._read_early()
         return (
-            self._premises == (preamble, workspace.state.epoch)
-            and self._run.process.poll() is None
-            and not added_or_removed
+            self._premises == _premises(workspace, preamble)
+            and self.busy()
+            # It may have looked in vain for an .aux or a .bbl file that is there now.
+            and changed <= workspace.state.sources.keys() | self._seen.keys()
             and changed.isdisjoint(early)
             and all(older_than(signature(n), self._started) for n in early if os.path.isabs(n))
         )
@@ -95,8 +95,11 @@ class Engine:
 
     def overtaken(self, workspace: Workspace) -> bool:
         """Tell whether a file changed under it after all, as when BibTeX has run meanwhile."""
-        changed = self._differing(workspace)[0]
+        changed = self._differing(workspace)
         return bool(changed) or not self._changed_before_release.isdisjoint(self._read_early())
+
+    def busy(self) -> bool:
+        return self._run.process.poll() is None
 
     def finish(self, timeout: float, check_in: Callable[[float], None]) -> Pass:
         run, began = self._run, time.monotonic()
@@ -132,7 +135,9 @@ class Engine:
         listed = [f"PWD {workspace.path}"]
         # We follow TeX's own files ourselves, which spares latexmk hundreds of checks.
         listed += [
-            f"INPUT {n}" for n in outcome.inputs if n not in _OURS[2:] and not os.path.isabs(n)
+            f"INPUT {n}"
+            for n in outcome.inputs
+            if n not in (*_OURS[2:], *REPORTS) and not os.path.isabs(n)
         ]
         listed += [
             f"OUTPUT {n.removeprefix(self._run.prefix)}" for n in self._run.recorded("OUTPUT")
@@ -148,6 +153,10 @@ class Engine:
 
     def close(self) -> None:
         self._run.group.close()
+
+
+def _premises(workspace: Workspace, preamble: str) -> object:
+    return preamble, workspace.state.epoch, workspace.state.own_files
 
 
 def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:

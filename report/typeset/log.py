@@ -157,12 +157,12 @@ class LogReader:
             known = bibliography.keys(places) if cited else [n for _, n in places.matches(_LABEL)]
             if places.document.gaps and not cited and self._defined_in_a_gap(key):
                 return
-            what = "bibliography entry" if cited else "label"
+            what = bibliography.NO_ENTRY if cited else "there is no label"
             place = places.near(here, key) or places.find(key) or here
             hints = suggest(key, known)
             if key in known:
                 hints = ("it is there, but no command prints or reads it",)
-            yield places.diagnostic(f'there is no {what} "{key}"', place, *hints)
+            yield places.diagnostic(f'{what} "{key}"', place, *hints)
         elif found := re.match(r"Label `(.*?)' multiply defined", text):
             if uses := [at for at, name in places.matches(_LABEL) if name == found[1]]:
                 first = places.diagnostic("", uses[0])

@@ -92,6 +92,9 @@ class Formats:
         except (subprocess.TimeoutExpired, OSError):
             run.group.kill()  # the plain pass will meet the same trouble, and report it
 
+    def busy(self) -> bool:
+        return bool(self._making and self._making[2].is_alive())
+
     def reject(self) -> None:
         """Remember that the present preamble does not work from a format."""
         made = files.load_cache(self._store, _Made)

@@ -13,8 +13,8 @@ from report.project import Folder
 from report.render.document import Document
 from report.stamp import Signature, signature
 
-# Rewritten by every pass, and read by none.
-REPORTS = ("report.log", "report.fls", "report.pdf", "report.synctex")
+# Rewritten by every pass, with no bearing on the next.
+REPORTS = ("report.log", "report.fls", "report.pdf", "report.synctex", "report.run.xml")
 
 
 class State(msgspec.Struct):
@@ -23,6 +23,7 @@ class State(msgspec.Struct):
     own_files: list[str] = []
     used: list[str] = []  # the sources that the last good pass read
     epoch: int = 0
+    troubled: bool = False  # the last compilation broke off, in TeX or in one of its tools
     # Set while build/report.pdf is the error-free product of these sources: the signatures of
     # the PDF and of every file that TeX read from elsewhere.
     published: dict[str, Signature] = {}
@@ -30,12 +31,12 @@ class State(msgspec.Struct):
 
 
 class Workspace:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, *, afresh: bool = False) -> None:
         self.path = folder.tex
         self._store = folder.cache / "tex.json"
         self.state = files.load_cache(self._store, State)
-        if self.state.toolkit != files.toolkit_version() or not self.path.is_dir():
-            # The last build was cut short, and may have left half an .aux file.
+        if afresh or self.state.toolkit != files.toolkit_version() or not self.path.is_dir():
+            # Without a state, the last build was cut short and may have left half an .aux file.
             self.state = State(files.toolkit_version())
             files.empty_folder(self.path)
 
