@@ -144,7 +144,8 @@ class PythonTeX(Contestant):
 
     def set_up(self) -> None:
         blocks = "".join(
-            f"\\begin{{pycode}}[{script}]\nimport io, sys; out, sys.stdout = sys.stdout, io.StringIO()\n"
+            f"\\begin{{pycode}}[{script}]\n"
+            "import io, sys; out, sys.stdout = sys.stdout, io.StringIO()\n"
             f"{_running(script)}sys.stdout = out\n{'edition=100' * (script == EDITED)}\n"
             "\\end{pycode}\n"
             for script in self.scripts

@@ -52,4 +52,5 @@ def table(rows: list[list[str]]) -> str:
 
 def machine() -> str:
     memory = psutil.virtual_memory().total / 2**30
-    return f"{platform.system()}, {os.cpu_count()} cores, {memory:.0f} GiB, Python {platform.python_version()}"
+    hardware = f"{os.cpu_count()} cores, {memory:.0f} GiB"
+    return f"{platform.system()}, {hardware}, Python {platform.python_version()}"

@@ -42,7 +42,8 @@ def make_report(folder: Path, kind: str, experiments: int, rows: int = 0) -> Pat
         write(folder, f"experiments/e{n}.py", SCRIPT.format(seed=n))
         text = f"{PROSE}\n\n" * 4 if experiments > 1 else ""
         body.append(
-            f"\\section{{Part {n}}}\\VAR{{results.e{n}.mean|sig}} \\VAR{{results.e{n}.edition}}\n\n{text}"
+            f"\\section{{Part {n}}}\\VAR{{results.e{n}.mean|sig}} "
+            f"\\VAR{{results.e{n}.edition}}\n\n{text}"
             f"\\includegraphics[width=.45\\linewidth]{{e{n}/line}}"
             f"\\includegraphics[width=.45\\linewidth]{{e{n}/histogram}}\n\n{text}"
         )

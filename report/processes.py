@@ -20,7 +20,7 @@ if sys.platform == "win32":
 
         def __init__(self) -> None:
             self.id = 0
-            self.options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+            self.options: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
             # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only LimitFlags matters here.
             limits = (wintypes.DWORD * (36 if sys.maxsize > 2**32 else 28))()
@@ -51,7 +51,7 @@ else:
                 process_group=0,
             )
             self.id = self._leader.pid
-            self.options = {"process_group": self.id}
+            self.options: dict[str, Any] = {"process_group": self.id}
 
         def adopt(self, process: "subprocess.Popen[bytes]") -> None:
             """Nothing to do: the process was started inside the group."""

@@ -68,7 +68,8 @@ def test_both_packs_and_clean(lab, tmp_path):
         assert "C=6" in lab.text()
         assert set(archive.namelist()) == {
             "report.pdf", "report.toml", "data/used.txt", "experiments/my-fit.py",
-            "templates/report.tex", "templates/part.tex", "templates/spare.tex", "templates/ref.bib",
+            "templates/report.tex", "templates/part.tex", "templates/spare.tex",
+            "templates/ref.bib",
         }  # fmt: skip
 
     lab.run("pack", "--overleaf")

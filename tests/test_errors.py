@@ -43,7 +43,7 @@ def test_python_errors_appear_together_with_the_other_stages(lab):
         "file": "open('iris.csv')",
         "object": "report.record(model=object())",
         "glyph": "import matplotlib.pyplot as plt\nplt.title('\\U00013000')\nreport.figure('f')",
-        "formula": "import matplotlib.pyplot as plt\nplt.title('$x$ \\U00013000')\nreport.figure('f')",
+        "formula": "import matplotlib.pyplot as p\np.title('$x$ \\U00013000')\nreport.figure('f')",
         "twice": "import matplotlib.pyplot as p\nfor _ in 'ab': p.plot(); report.figure('f')",
         "escape": "import matplotlib.pyplot as p\np.plot(); report.figure('../f')",
         "other": "report.results('deap')",

@@ -9,6 +9,8 @@ from distributed import LocalCluster
 from matplotlib.figure import Figure
 from support import BIB, example, squeezed
 
+NATBIB = r"\bibliographystyle{plainnat}\bibliography{ref}"
+
 
 def notebook(*sources):
     cells = [
@@ -116,7 +118,7 @@ def test_a_hand_written_document_with_its_figures_and_bibliography(lab):
 @pytest.mark.parametrize(
     ("kind", "preamble", "references", "words"),
     [
-        ("article", r"\usepackage{natbib}", r"\bibliographystyle{plainnat}\bibliography{ref}", "Table1"),
+        ("article", r"\usepackage{natbib}", NATBIB, "Table1"),
         ("ctexart", r"\usepackage{biblatex}\addbibresource{ref.bib}", r"\printbibliography", "表1"),
         ("mine", "", r"\printbibliography", "Table1"),
     ],

@@ -95,10 +95,8 @@ def test_a_preamble_that_a_format_cannot_take_is_compiled_plainly(lab, tmp_path,
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_edits_give_what_a_clean_build_gives(lab, tmp_path, seed):
     dice = random.Random(seed)
-    state = dict.fromkeys(
-        "data helper code param extra pages order cite title name preamble listed mistake".split(),
-        0,
-    )
+    kinds = "data helper code param extra pages order cite title name preamble listed mistake"
+    state = dict.fromkeys(kinds.split(), 0)
 
     def write_all():
         s = state

@@ -85,7 +85,7 @@ def test_awkward_text_in_every_place(lab):
         """
         + "".join(f"{name}:{tag}:end\n\n" for name, tag in places.items())
         + r"""
-        \VAR{table([["cell:"], [text], [":end"]], caption="caption:" ~ text ~ ":end", placement="H")}
+        \VAR{table([["cell:"], [text], [":end"]], "caption:" ~ text ~ ":end", placement="H")}
         \BLOCK{endfor}
         """,
         kind="SEU-AI-Report",
@@ -187,7 +187,8 @@ def test_numbers_and_what_the_author_types(lab):
         r"\VAR{a.big} \VAR{-3} \VAR{-0.0} \VAR{a.inf}": "1180591620717411303424 -3 0 ∞",
         r"\VAR{a.items} \VAR{a.by[1]} \VAR{a.by[0.5]} \VAR{a.mean.k}": "keyed one half 3",
         r"\VAR{2.675|fixed(2)} \VAR{2.675|round(2)} \VAR{-0.001|fixed(2)}": "2.68 2.68 0.00",
-        r"\VAR{0.989|percent} $\VAR{0.99825|percent(3)}$ \VAR{0.99999|percent}": "98.9% 99.825% 99.999%",
+        r"\VAR{0.989|percent} $\VAR{0.99825|percent(3)}$": "98.9% 99.825%",
+        r"\VAR{0.99999|percent} 1-\VAR{2} 1--\VAR{-2}": "99.999% 1-2 1–-2",
         r"\VAR{0.00003|sig(2)} \VAR{9.99|sig(2)} \VAR{-0.8061|sig}": "0.000030 10 −0.806",
         r"\VAR{a.tiny} $\VAR{12345|sci(2)}$": "1.5×10−9 1.2×104",
         r"\VAR{a.runs|pm} $\VAR{9.8123|pm(0.0456)}$": "9.80±0.10 9.812±0.046",
@@ -222,7 +223,8 @@ def test_sources_with_bom_and_crlf_and_names_with_spaces_and_chinese(lab):
         "\\input{第 一/节}\n\\end{document}\n",
         "templates/第 一/节.tex": "\\VAR{student.id}\\VAR{student.name} \\VAR{report.date}\n"
         "\\BLOCK{if true}\n值\\VAR{results['第 1 题'].值}\n\\BLOCK{endif}\n"
-        "\\includegraphics[width=3cm]{第 1 题/曲 线}\\VAR{console('第 1 题')}\\VAR{code_appendix()}",
+        "\\includegraphics[width=3cm]{第 1 题/曲 线}"
+        "\\VAR{console('第 1 题')}\\VAR{code_appendix()}",
     }
     for name, text in files.items():
         lab.write(name, text.replace("\n", "\r\n").encode("utf-8-sig"))

@@ -39,7 +39,8 @@ def test_each_kind_of_input_reruns_its_own_experiment_and_no_other(lab, start):
         "text": "x = int(open('data/数据 1.txt').read())",
         "array": "import numpy\nx = numpy.loadtxt('data/a.csv')",
         "sheet": "x = report.read_table('data/b.xlsx').v[0]",
-        "base": "import sqlite3\nx, = sqlite3.connect('data/c.db').execute('select v from t').fetchone()",
+        "base": "import sqlite3\n"
+        "x, = sqlite3.connect('data/c.db').execute('select v from t').fetchone()",
         "folder": "import glob\nx = len(glob.glob('data/many/*.txt'))",
         "absent": "from pathlib import Path\nx = 1 + Path('data/later').exists()",
         "opened": "try: x = int(open('data/extra').read())\nexcept OSError: x = 1",

@@ -50,7 +50,8 @@ def test_it_follows_every_kind_of_input(lab, tmp_path):
     lab.write("templates/macros.tex", r"\def\m{macro1}")
     lab.write("templates/s.tex", r"\section{A}\label{a}text1")
     lab.write("templates/ref.bib", "@misc{k, title = {bib1}}")
-    body = r"\VAR{results} \m{} \input{s} ref\ref{a} \cite{k}\bibliographystyle{plain}\bibliography{ref}"
+    body = r"\VAR{results} \m{} \input{s} ref\ref{a} "
+    body += r"\cite{k}\bibliographystyle{plain}\bibliography{ref}"
     lab.document(body, r"\input{macros}")
     with Watch(lab) as watch:
         watch.until("is ready")
@@ -136,7 +137,7 @@ def test_a_pdf_locked_by_a_viewer_is_explained(lab, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import os, sys\n"
         "def lock(event, args):\n"
-        "    if event == 'os.rename' and str(args[1]).endswith(os.path.join('build', 'report.pdf')):\n"
+        "    if event == 'os.rename' and str(args[1]).endswith(os.sep + 'report.pdf'):\n"
         "        if os.path.exists('viewer'): raise PermissionError(13, 'Access is denied')\n"
         "sys.addaudithook(lock)\n",
         "utf-8",

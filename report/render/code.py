@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from report import files
 from report.diagnostics import read_source, refuse, suggest
 from report.project import Project
 from report.render import listings, origins
 from report.render.filters import as_name
 from report.render.markup import Latex, as_text, printed
+from report.render.memo import Memo
 from report.run import notebook
 from report.run.store import Result
 
@@ -33,10 +33,10 @@ class Listings:
         results: Mapping[str, Result | None],
         add_file: Callable[[str, str], str],
         inputs: set[Path],
-        cache: Path,
+        memo: Memo,
     ) -> None:
         self.project, self.results = project, results
-        self.add_file, self.inputs, self.cache = add_file, inputs, cache
+        self.add_file, self.inputs, self.memo = add_file, inputs, memo
 
     def _in_own_file(self, name: str, body: listings.Rows) -> listings.Rows:
         safe = "".join(c if c.isalnum() or c in "-_" else "-" for c in name)
@@ -104,21 +104,15 @@ class Listings:
                 raise Unavailable from None
             raise
         origins.register(file)
-        body = self._highlighted(lines, suffix, first, None if suffix == "ipynb" else file)
+        origin = None if suffix == "ipynb" else file
+        body = listings.Rows(
+            *self.memo.get(
+                (lines, suffix, first, origin),
+                lambda: listings.rows(listings.highlighted(lines, suffix), first, origin),
+            )
+        )
         name = path.stem + ("" if function is None else f"-{as_text(function)}")
         return listings.framed("code", self._in_own_file(name, body), caption, label)
-
-    def _highlighted(
-        self, lines: list[str], suffix: str, first: int, file: str | None
-    ) -> listings.Rows:
-        """Highlighting is most of the time that rendering takes, so keep the last of each."""
-        path = self.cache / files.digest_bytes(ascii((file or lines[0], first)).encode())
-        digest = files.digest_bytes(ascii((lines, suffix)).encode())
-        kept = files.load_cache(path, dict[str, listings.Rows])
-        if digest not in kept:
-            kept = {digest: listings.rows(listings.highlighted(lines, suffix), first, file)}
-            files.save_cache(path, kept)
-        return kept[digest]
 
 
 def _extent(source: str, function: str, file: str) -> tuple[int, int | None]:

@@ -1,5 +1,6 @@
 """Render templates/ with the results into a Document."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -17,6 +18,7 @@ from report.render.code import Listings, Unavailable, verbatim
 from report.render.dialect import Dialect, MissingError
 from report.render.document import BEGIN_DOCUMENT, MAIN, Document
 from report.render.markup import Latex, as_text
+from report.render.memo import Memo
 from report.render.tables import table
 from report.render.text import WIDE
 from report.resources import resource
@@ -62,15 +64,13 @@ class _Renderer:
         self.unset: set[str] = set()  # variables whose own \BLOCK{set} failed
         self.depth = 0
 
-        compiled = project.cache / "templates" / files.toolkit_version()
-        if not compiled.is_dir():
-            files.remove(compiled.parent)
-            compiled.mkdir(parents=True)
-        self.dialect = Dialect(self.loader, jinja2.FileSystemBytecodeCache(str(compiled)))
+        self.memo = Memo(project)
+        self.dialect = Dialect(self.loader, jinja2.FileSystemBytecodeCache(str(self.memo.folder)))
         self.dialect.failed = self._failed
-        listings = Listings(project, results, self._add, self.document.inputs, compiled)
-        helpers = (table, verbatim, listings.console, listings.code, listings.code_appendix)
+        listings = Listings(project, results, self._add, self.document.inputs, self.memo)
+        helpers = (verbatim, listings.console, listings.code, listings.code_appendix)
         self.dialect.globals.update({helper.__name__: helper for helper in helpers})
+        self.dialect.globals.update(table=functools.partial(table, self.memo))
         self.dialect.globals.update(claim=self._claim, _input=self._input, _file=self._file)
 
     def render(self) -> Document:
@@ -99,6 +99,8 @@ class _Renderer:
         for name in document.rendered:
             document.copied.pop(name, None)
         self._load_support()
+        if not gaps:
+            self.memo.drop_unused()
         return document
 
     def _figures(self, own: Mapping[str, Path]) -> dict[str, Path]:

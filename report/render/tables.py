@@ -13,6 +13,7 @@ from report.diagnostics import refuse, suggest
 from report.render import grid, numbers
 from report.render.filters import as_name, titled
 from report.render.markup import Latex, Number, as_text, number_to_latex, printed
+from report.render.memo import Memo
 from report.render.text import columns as text_columns
 from report.render.text import escape_text
 
@@ -47,6 +48,8 @@ class _Column:
 
 
 def table(
+    memo: Memo,
+    /,
     data: Any,
     caption: Any = None,
     label: Any = None,
@@ -60,6 +63,13 @@ def table(
 ) -> Latex:
     found = grid.columns_of(data, columns, header, index)
     title = titled(caption, label, r"\caption{%s}")
+    parts = (found, title, formats, align, as_name(placement))
+    if len(found[0].cells) <= LINES_IN_A_FLOAT:
+        return Latex(_latex(*parts))
+    return Latex(memo.get(parts, lambda: _latex(*parts)))
+
+
+def _latex(found: list[grid.Column], title: str, formats: Any, align: Any, placement: str) -> str:
     if align is not None and not re.fullmatch(f"[lcr]{{{len(found)}}}", as_text(align)):
         raise refuse(f"align needs one of l, c or r for each of the {len(found)} columns")
     aligns = as_text(align) if align else [None] * len(found)
@@ -70,12 +80,12 @@ def table(
 
     if sum(map(_height, parts)) > LINES_IN_A_FLOAT:
         body = "\n".join(_long(part, title if n == 0 else "") for n, part in enumerate(parts))
-        return Latex(f"\\par\\begingroup{size}\n{body}\n\\endgroup{{}}")
+        return f"\\par\\begingroup{size}\n{body}\n\\endgroup{{}}"
     body = "\\par\\medskip\n".join(map(_short, parts))
     if not title:
-        return Latex(f"\\begin{{center}}{size}\n{body}\n\\end{{center}}")
-    opening = rf"\begin{{table}}[{as_name(placement)}]\centering\ReportCaptionAbove"
-    return Latex(f"{opening}\n{title}{size}\n{body}\n\\end{{table}}")
+        return f"\\begin{{center}}{size}\n{body}\n\\end{{center}}"
+    opening = rf"\begin{{table}}[{placement}]\centering\ReportCaptionAbove"
+    return f"{opening}\n{title}{size}\n{body}\n\\end{{table}}"
 
 
 def _formats(formats: Any, columns: list[grid.Column]) -> list[Callable[[Any], Number] | None]:

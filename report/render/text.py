@@ -28,6 +28,7 @@ _MORE_ESCAPES = {
     "|": r"\textbar{}",
     "*": "{*}",
 }
+_LONE_HYPHEN = re.compile(r"(?<=\w)\{-\}(?=\w)")  # cannot become a dash, so needs no braces
 BREAK = r"\ReportBreak{}"
 
 
@@ -70,7 +71,7 @@ def _escape_word(word: str, longest: int) -> str:
             unit if n == 0 else f"{BREAK}%\n{unit}" if n % 2000 == 0 else BREAK + unit
             for n, unit in enumerate(units)
         )
-    return "".join(units).replace(",,", ",{},{}")
+    return _LONE_HYPHEN.sub("-", "".join(units)).replace(",,", ",{},{}")
 
 
 def escape_text(text: str, longest: int = 24) -> str:

@@ -8,9 +8,9 @@ import atexit
 import contextlib
 import ctypes
 import gc
+import io
 import json
 import os
-import io
 import socket
 import sys
 import warnings
