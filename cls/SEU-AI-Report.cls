@@ -330,7 +330,8 @@
 %% Settings
 
 \tl_map_function:nN
-  { \seu@course \seu@number \seu@title \seu@id \seu@name \seu@date } \tl_new:N
+  { \seu@course \seu@number \seu@title \seu@id \seu@name \seu@date \seu@details }
+  \tl_new:N
 \tl_gset:Nx \seu@course
   { \seu@word { 人工智能与深度学习 } { Artificial~Intelligence~and~Deep~Learning } }
 
@@ -341,6 +342,7 @@
     title  .tl_gset:N = \seu@title,
     id     .tl_gset:N = \seu@id,
     name   .tl_gset:N = \seu@name,
+    details .tl_gset:N = \seu@details,
     date   .code:n = \__seu_parse_date:n {#1},
     fontset .choices:nn = { windows, mac, fandol, noto }
       { \__seu_choose_fontset:n {#1} },
@@ -351,7 +353,7 @@
       \seu@error
         {
           Unknown~setting~`\l_keys_key_str'.~The~settings~are~
-          course,~number,~title,~id,~name,~date~and~fontset
+          course,~number,~title,~id,~name,~date,~details~and~fontset
         }
         { Put~a~value~that~holds~a~comma~in~braces. }
   }
@@ -429,6 +431,7 @@
     \seu@field\seu@name{\seu@word{{\heiti 姓名：}}{\textbf{Name:} }}%
     \seu@field\seu@date{\seu@word{{\heiti 日期：}}{\textbf{Date:} }}%
     \par
+    \seu@given\seu@details{\vskip 4pt\seu@details\par}%
     \vskip 16pt
     {\Large\heiti\bfseries
       \seu@given\seu@number{\seu@word{实验}{Lab} \seu@number}%

@@ -33,7 +33,7 @@ def draw_boundary(ax: Axes, model: SVC) -> None:
     if linear:
         ax.contour(u, v, f, [-1, 1], colors="0.35", linewidths=0.7, linestyles="--")
         ax.plot(*model.support_vectors_.T, "ko", ms=8, mew=0.6, mfc="none",
-                label="支持向量")  # fmt: skip
+                label="支持向量")
 
 
 def add_legend(ax: Axes) -> None:
@@ -41,7 +41,7 @@ def add_legend(ax: Axes) -> None:
     ax.figure.legend(
         *ax.get_legend_handles_labels(), loc="outside upper center", ncols=3,
         frameon=False, borderpad=0, handletextpad=0.1, columnspacing=1,
-    )  # fmt: skip
+    )
 
 
 def plot_samples(x: np.ndarray, y: np.ndarray, model: SVC | None = None) -> None:
@@ -60,7 +60,7 @@ def draw_matrix(ax: Axes, matrix: np.ndarray, ticks: list[str], form: str) -> No
     for (row, column), value in np.ndenumerate(matrix):
         color = "w" if value > 0.6 * top else "k" if value else "0.55"
         ax.text(column + 0.5, row + 0.5, format(value, form), color=color,
-                size=8, ha="center", va="center", in_layout=False)  # fmt: skip
+                size=8, ha="center", va="center", in_layout=False)
     centres = np.arange(len(ticks)) + 0.5
     ax.set_xticks(centres, ticks)
     ax.set_yticks(centres, ticks)

@@ -15,9 +15,9 @@ from _data import describe
 from _plots import draw_matrix, new_axes
 
 KERNELS = {"linear": "线性核", "rbf": "高斯核", "poly": "多项式核",
-           "sigmoid": "Sigmoid 核"}  # fmt: skip
+           "sigmoid": "Sigmoid 核"}
 CLASSES = {1: "建筑窗（浮法）", 2: "建筑窗（非浮法）", 3: "车窗（浮法）",
-           4: "车窗（非浮法）", 5: "容器", 6: "餐具", 7: "前照灯"}  # fmt: skip
+           4: "车窗（非浮法）", 5: "容器", 6: "餐具", 7: "前照灯"}
 
 
 def load_glass(path: Path) -> tuple[np.ndarray, np.ndarray]:

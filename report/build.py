@@ -1,8 +1,9 @@
 """Run the experiments, fill the templates, compile the PDF."""
 
 import contextlib
+import dataclasses
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from report import files, project
@@ -36,12 +37,13 @@ class Builder:
         self.launcher = Launcher()
         self.typesetter = Typesetter(folder, watching=options.watching)
 
-    def build(self) -> Built:
+    def build(self, *, settling: bool = False) -> Built:
+        """``settling`` says that this only follows up a change made during the last build."""
         began = time.perf_counter()
         with locked(self.folder, self.progress):
             built = Built(Footprint(self.folder))
             try:
-                self._stages(built)
+                self._stages(built, dataclasses.replace(self.options, settling=settling))
             except ReportError as error:
                 built.errors += error.diagnostics
             except Superseded:
@@ -58,7 +60,7 @@ class Builder:
         built.seconds = time.perf_counter() - began
         return built
 
-    def _stages(self, built: Built) -> None:
+    def _stages(self, built: Built, options: Options) -> None:
         self.typesetter.open(force=self.options.force)
         from report.render.renderer import render  # these load while TeX does
         from report.run.inputs import Inputs
@@ -67,14 +69,14 @@ class Builder:
         loaded = project.load(self.folder)
         digests = files.Digests(loaded)
 
-        scheduler = Scheduler(Inputs(loaded, digests), self.options, self.launcher, self.progress)
+        scheduler = Scheduler(Inputs(loaded, digests), options, self.launcher, self.progress)
         ran = scheduler.run(meanwhile=self._rehearsal(loaded, digests))
         digests.save()
         built.footprint.add_experiments(ran.records)
         built.changes = ran.changes
         built.errors += ran.errors()
 
-        document = built.document = render(loaded, ran.results(loaded))
+        document = built.document = render(loaded, ran.results(loaded), ran.leftovers)
         built.footprint.add(document.inputs)
         built.errors += document.errors
         if document.broken:
@@ -86,8 +88,9 @@ class Builder:
                 raise Superseded
 
         from_tex = self.typesetter.typeset(loaded, document, digests, check_in)
-        built.errors += [e for e in from_tex if not _explained(e, built.errors, ran.failed)]
-        built.footprint.add_products(self.typesetter.workspace.state.published)
+        built.errors += _independent(from_tex, document, ran.failed) if built.errors else from_tex
+        state = self.typesetter.workspace.state
+        built.footprint.add_products(state.published | state.tool_inputs)
         digests.save()
         if not self.options.watching:
             self.typesetter.finish()
@@ -98,7 +101,7 @@ class Builder:
 
         if self.typesetter.is_cold():
             with contextlib.suppress(ReportError):  # the real thing will report it
-                draft = render(loaded, dict.fromkeys(loaded.experiments))
+                draft = render(loaded, dict.fromkeys(loaded.experiments), {})
                 yield from self.typesetter.rehearse(loaded, draft, digests)
 
     def close(self) -> None:
@@ -106,9 +109,14 @@ class Builder:
         self.launcher.close()
 
 
-def _explained(
-    error: Diagnostic, earlier: list[Diagnostic], failed: dict[str, list[Diagnostic]]
-) -> bool:
-    """Tell whether TeX only misses what an earlier error kept from being made."""
-    same_line = any((error.file, error.line) == (other.file, other.line) for other in earlier)
-    return same_line or any(f'there is no file "{name}/' in error.message for name in failed)
+def _independent(
+    from_tex: list[Diagnostic], document: Document, failed: Iterable[str]
+) -> Iterator[Diagnostic]:
+    """Leave out what TeX says only because an earlier error left a gap."""
+    for error in from_tex:
+        absent = error.message.startswith("there is no")
+        if (error.file, error.line) in document.gap_lines or "??" in error.message:
+            if not absent:
+                return  # it has lost its way, and the rest may be echoes
+        elif not any(f'there is no file "{name}/' in error.message for name in failed):
+            yield error

@@ -23,14 +23,13 @@ def catalogue(
         digests = files.Digests(folder)
         ran = Scheduler(Inputs(loaded, digests), options, launcher, progress).run()
         digests.save()
-        results = ran.results(loaded)
+        results = {name: result for name, result in ran.results(loaded).items() if result}
     lines = [
         f"{name} = {values.brief(value, 70)}"
-        for top, table in store.names(loaded, results, failed={}).items()
+        for top, table in store.names(loaded, results, failed=None).items()
         for name, value in values.leaves(table, top)
     ]
     for name, result in results.items():
-        if result:
-            lines += [rf"\includegraphics{{{name}/{figure}}}" for figure in result.figures]
-            lines += [rf'\VAR{{console("{name}")}}'] * bool(result.output.stat().st_size)
+        lines += [rf"\includegraphics{{{name}/{figure}}}" for figure in result.figures]
+        lines += [rf'\VAR{{console("{name}")}}'] * bool(result.output.stat().st_size)
     return lines, ran.errors()

@@ -1,5 +1,6 @@
 """The one record that describes a mistake in a report, whichever tool found it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +58,11 @@ def describe(diagnostic: Diagnostic, root: Path) -> str:
 
 
 def _source_line(diagnostic: Diagnostic, root: Path) -> str:
-    if not diagnostic.file or not diagnostic.line:
+    if (
+        not diagnostic.file
+        or not diagnostic.line
+        or re.search(r"(?i)\.(xls.?|ods)$", diagnostic.file)
+    ):
         return ""
     try:
         with (root / diagnostic.file).open(encoding="utf-8-sig", errors="replace") as lines:

@@ -69,8 +69,9 @@ def remove(path: Path) -> None:
 
 
 def empty_folder(path: Path) -> Path:
-    remove(path)
-    path.mkdir(parents=True)
+    path.mkdir(parents=True, exist_ok=True)  # Windows cannot remove a folder that is in use
+    for child in path.iterdir():
+        remove(child)
     return path
 
 

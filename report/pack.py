@@ -35,14 +35,21 @@ def to_hand_in(folder: Folder, built: Built, progress: Progress) -> Path:
         path for name in ("experiments", "templates", "cls") for path in files.walk(root / name)
     ]
     paths += built.document.inputs
+    packed, left_out = set(paths), dict[str, None]()
     for record in filter(None, (records.load(folder.results / n) for n in loaded.experiments)):
         paths += [root / key for key in record.keys("code")]
         # Only data/: a file that a script reads from elsewhere may be a key or a password.
-        for path in (root / key for key in record.keys("file") if key.startswith("data/")):
-            if path.is_file() and path.stat().st_size > LARGEST_DATA_FILE:
-                progress.note(f"left out, being over 20 MB: {folder.shown(path)}")
-            else:
-                paths.append(path)
+        for key in record.keys("file"):
+            if (path := root / key).is_file() and path not in packed:
+                if key.startswith("data/") and path.stat().st_size <= LARGEST_DATA_FILE:
+                    paths.append(path)
+                elif not key.startswith("build/"):
+                    left_out[key] = None
+    if left_out:
+        names = ", ".join([*left_out][:5] + ["..."] * (len(left_out) > 5))
+        progress.note(
+            f"read by experiments but left out, being outside data/ or over 20 MB: {names}"
+        )
     inside = [p for p in paths if p.is_relative_to(root) and not p.is_relative_to(folder.build)]
     members = {
         folder.shown(path): path.read_bytes()

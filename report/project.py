@@ -147,7 +147,8 @@ def _parse(text: str, experiments: dict[str, Path]) -> Config:
                 elif key not in experiments and isinstance(value, dict) and hints:
                     complain(f'there is no experiment "{key}"', name, key, hints)
             elif key not in (keys := kinds[name].__struct_fields__):
-                complain(f'[{name}] has no key "{key}"', name, key, suggest(key, keys))
+                hints = (*suggest(key, keys), "values of your own go under [params]")
+                complain(f'[{name}] has no key "{key}"', name, key, hints)
             else:
                 table[key] = _as_meant(key, value)
                 try:
@@ -172,6 +173,7 @@ _TOML_HINTS = {
     r"=\s*0\d": 'TOML rejects a number that starts with 0: put it in quotes, id = "09021101"',
     r"^\s*date\s*=": "write the date as 2025-03-25, or put it in quotes",
     r"[“”‘’＝，［］【】：　]": 'this line has a full-width sign: type " = , [ ] in English mode',
+    "\xa0": "this line has a no-break space, as pasted text may: retype its spaces",
     r'=\s*".*\\': "a backslash is special between double quotes: use 'single quotes'",
     r"=\s*(True|False|TRUE|FALSE)\b": "write true or false in lower case",
     r"=\s*[^\s\"'\[{\d]": 'text needs quotes: name = "王小明"',

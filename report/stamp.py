@@ -36,7 +36,7 @@ def older_than(signed: Signature, moment: int) -> bool:
         return True
     changed = signed[0 if sys.platform == "win32" else 1]
     tick = 12_000_000 if changed % 10_000_000 else 2_000_000_000  # FAT counts in two seconds
-    return changed + tick < moment
+    return changed + tick < moment or changed - tick > time.time_ns()  # or dated in the future
 
 
 def tex_environment() -> dict[str, str]:

@@ -31,8 +31,11 @@ def builds(folder: Folder, options: Options, progress: Progress) -> Generator[Bu
         stack.callback(only_one.release)
         stack.callback(publish.withdraw_draft, folder)
         builder = stack.enter_context(contextlib.closing(Builder(folder, options, progress)))
+        settling = False
         while True:
-            built = builder.build()
+            built = builder.build(settling=settling)
+            # An experiment's child process may have made the change, and would make it again.
+            settling = not built.superseded and built.footprint.outdated()
             if not built.superseded:
                 yield built
                 _get_ready(builder)

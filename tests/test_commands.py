@@ -62,7 +62,7 @@ def test_both_packs_and_clean(lab, tmp_path):
     fill(lab)
     lab.build()
     lab.write("data/used.txt", "6")
-    lab.run("pack")
+    assert "over 20 MB: token.txt" in lab.run("pack").output
     with zipfile.ZipFile(lab.root / "build/007_王 喆_滤波-降噪.zip") as archive:
         assert archive.read("report.pdf") == lab.pdf.read_bytes()
         assert "C=6" in lab.text()

@@ -49,7 +49,7 @@ def test_the_tutorial(lab):
 def test_the_config_and_the_table_of_numbers(lab):
     write_examples(lab, "commands.md")
     page = (ROOT / "docs/templates.md").read_text("utf-8").replace("\\|", "|")
-    rows = re.findall(r"(?m)^\| `(\\VAR\{[\d\[].*)` \| (.*) \|$", page)
+    rows = re.findall(r"(?m)^\| `(\\VAR\{[\d\[(].*)` \| (.*) \|$", page)
     assert len(rows) >= 10
     lab.document("\n\n".join([*(f"{tag};" for tag, _ in rows), r"\VAR{params.teacher}"]))
     lab.build()

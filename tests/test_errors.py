@@ -46,6 +46,8 @@ def test_python_errors_appear_together_with_the_other_stages(lab):
         "formula": "import matplotlib.pyplot as p\np.title('$x$ \\U00013000')\nreport.figure('f')",
         "twice": "import matplotlib.pyplot as p\nfor _ in 'ab': p.plot(); report.figure('f')",
         "escape": "import matplotlib.pyplot as p\np.plot(); report.figure('../f')",
+        "blank": "import matplotlib.pyplot as p\np.plot(); p.show(); p.savefig('f.pdf')",
+        "inside": "open('build/results/mine', 'w')",
         "other": "report.results('deap')",
         "thread": "import threading\nthreading.Thread(target=lambda: {}['k']).start()",
     }
@@ -67,6 +69,8 @@ def test_python_errors_appear_together_with_the_other_stages(lab):
         "experiments/formula.py:4": ["U+13000"],
         "experiments/twice.py:3": ["already has a figure"],
         "experiments/escape.py:3": ["cannot name a figure"],
+        "experiments/blank.py:3": ["before plt.show()"],
+        "experiments/inside.py:2": ["write elsewhere"],
         "experiments/other.py:2": ['did you mean "deep"'],
         "experiments/thread.py:3": ["KeyError"],
         "templates/report.tex:5": ['no name "nothing"'],
@@ -121,6 +125,10 @@ def test_template_errors_through_loops_macros_inputs_and_includes(lab):
         \VAR{"text"|percent}
         \newcommand\get[1]{\input{#1}}\get{indirect}
         \VAR{results.a.rows.append}
+        \VAR{2 * results.a.low|fixed(2)}
+        \VAR{claim(9.5|fixed(1) > 10.5|fixed(1))}
+        about \VAR{results.a.low}% of it is lost
+        \VAR{1|pm(1, figure=1)} % but this is a comment
     """)
     check(lab.fail(), {
         "templates/part.tex:2": ['results.a.rows[0] has no value "missing"'],
@@ -135,6 +143,10 @@ def test_template_errors_through_loops_macros_inputs_and_includes(lab):
         "templates/report.tex:16": ['no function "none"'],
         "templates/report.tex:17": ["needs a finite number"],
         "templates/report.tex:19": ["cannot be printed"],
+        "templates/report.tex:20": ["binds tighter"],
+        "templates/report.tex:21": ["is 9.5", "is 10.5"],
+        "templates/report.tex:22": ["starts a comment"],
+        "templates/report.tex:23": ['did you mean "figures"'],
     })  # fmt: skip
 
 
@@ -200,7 +212,7 @@ def test_what_tex_only_warns_of_is_an_error_on_every_run(lab):
         "templates/report.tex:10": ["U+13000", "lmroman"],
         "templates/included.tex:2": [r'did you mean "\textbf"'],
         "templates/report.tex:13": ["right edge"],
-        "templates/report.tex:15": ["bottom edge"],
+        "templates/report.tex:16": ["bottom edge"],
         "experiments/a.py:3": ["U+13001"],
         "templates/report.tex:19": [r"\usepackage{amssymb}"],
         "templates/report.tex:21": [r"write \&"],
@@ -219,6 +231,9 @@ def test_what_tex_only_warns_of_is_an_error_on_every_run(lab):
         ("", "x\n\\textbf{open\nmore\nmore", 5, r"\textbf"),
         ("", "x\n\\begin{itemize}\n\\item a\n\nb", 5, "ended by"),
         ("", "x\nfile_name\nmore\n\nmore", 5, r"write \_"),
+        ("", "x\n\\include{nowhere}\ny", 5, 'no file "nowhere.tex"'),
+        ("", "x\n\n\\makebox[1cm][l]{\\hspace{22cm} lost words}\n\ny", 6, "right edge"),
+        (r"\usepackage{siunitx}", "x\n\\SI{\\VAR{nothing}}{m}\ny", 5, 'no name "nothing"'),
         ("", "", None, "no pages"),
     ],
 )
@@ -268,3 +283,19 @@ def test_wrong_usage_is_status_2_and_a_missing_report_or_tex_is_status_1(lab):
     assert "rename it to report.tex" in lab.fail().output
     lab.document("x")
     assert "to install TeX" in lab.fail(env={"PATH": ""}).output
+
+
+def test_what_only_looks_like_an_error(lab):
+    lab.document(
+        r"""
+        It printed train.py:12: bad value\linebreak and stopped.
+
+        \noindent\resizebox{5mm}{!}{\begin{minipage}{2cm}\rule{30cm}{1pt} fits\end{minipage}}
+
+        \begin{tabular}{c:c}a&b\end{tabular}\tolerance=1000% a setting
+        \begin{landscape}\noindent\rule{18cm}{1pt} turned\end{landscape}
+        """,
+        r"\usepackage{arydshln,pdflscape}",
+    )
+    lab.build()
+    assert all(word in lab.text() for word in ("bad value", "fits", "turned"))

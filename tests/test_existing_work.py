@@ -153,3 +153,51 @@ def test_a_sweep_on_a_dask_cluster(lab):
         assert sum(worker.state.executed_count for worker in cluster.workers.values()) > 0
     assert "accuracy" in lab.text()
     assert lab.build().ran == {}  # with the cluster gone
+
+
+def test_habits_of_existing_scripts_and_notebooks(lab):
+    lab.write("data/x", "seen")
+    lab.write("experiments/tee.py", """
+        import sys
+        import matplotlib.pyplot as plt
+
+        class Tee:
+            def write(self, text): sys.__stdout__.write(text); log.write(text)
+            def flush(self): pass
+
+        log = open("never-closed.log", "w")
+        sys.stdout = Tee()
+        print("teed")
+        plt.title("kept")
+        plt.show(block=False)
+        plt.savefig("templates/saved.pdf")
+    """)  # fmt: skip
+    cells = [
+        "!pip install nothing-at-all\nfrom IPython.display import Markdown, display",
+        "display(Markdown('**bold**'), open('../data/x').read())",
+    ]
+    lab.write("experiments/n.ipynb", notebook(*cells))
+    lab.document(r"\VAR{console('tee')}\VAR{console('n')}\includegraphics[width=3cm]{saved}")
+    lab.build()
+    assert lab.text().startswith("teed **bold** 'seen'") and "kept" in lab.text()
+    assert (lab.root / "never-closed.log").read_text("utf-8") == "teed\n"
+    lab.write("matplotlibrc", "font.size: 20")
+    assert lab.build().ran.keys() == {"tee"}
+
+
+def test_habits_of_existing_documents(lab):
+    Figure(figsize=(1, 1)).savefig(lab.write("figures/dot.png", b""))
+    lab.write("refs/mine.bib", BIB)
+    lab.write("data/line.dat", "0 0\n1 777\n")
+    preamble = r"\usepackage[T1]{fontenc}\usepackage{lmodern,pgfplots,hyperref,cleveref}"
+    body = r"""
+        Straße § 20 °C ± — “x” \VAR{verbatim("x", "c", "l")}\cref{l}, \autoref{l}
+
+        \includegraphics{dot}\cite{k}\bibliographystyle{plain}\bibliography{../refs/mine}
+
+        \begin{tikzpicture}\begin{axis}\addplot table {../data/line.dat};\end{axis}\end{tikzpicture}
+    """
+    lab.document(body, preamble + r"\graphicspath{{../figures/}}")
+    lab.build()
+    text = squeezed(lab.text())
+    assert all(w in text for w in ("Straße§20°C±—“x”", "Listing1,Listing1", "Knuth", "800"))

@@ -252,3 +252,11 @@ def test_the_fast_way_changes_no_result(read, odd_rows, separator):
         patch.setattr(bulk, "WORTHWHILE_BYTES", 0)
         patch.setattr(bulk, "_SAMPLE_ROWS", 6)
         assert outcome() == slow
+
+
+def test_a_header_of_two_rows_is_not_halved_silently(tmp_path):
+    path = tmp_path / "pendulum.csv"
+    path.write_text("n,length,time,,,,\n,cm,a,b,c,d,e\n1,50,1,2,3,4,5\n2,60,1,2,3,4,5\n", "utf-8")
+    with pytest.raises(ReportError, match="both look like column names"):
+        report.read_table(path)
+    assert list(report.read_table(path, skip=[2]))[:3] == ["n", "length", "time"]

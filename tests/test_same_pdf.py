@@ -78,7 +78,7 @@ def test_the_format_follows_the_class_the_preamble_and_packages(lab, tmp_path, b
     [
         (r"\usepackage{makeidx}\makeindex", r"a\index{term}\printindex"),
         (r'\font\big="[lmroman10-bold]" at 30pt', r"{\big large}"),
-        ("\\begin{filecontents}{inline.txt}\nword\n\\end{filecontents}", r"\input{inline.txt}"),
+        ("\\begin{filecontents}{inline.tex}\nword\n\\end{filecontents}", r"\input{inline}"),
     ],
     ids=["open file", "raw font", "filecontents"],
 )
@@ -143,3 +143,13 @@ def test_random_edits_give_what_a_clean_build_gives(lab, tmp_path, seed):
         clean = clean_copy(lab, tmp_path / "clean")
         clean.build(env={"REPORT_PLAIN_TEX": "1"})
         assert pdf_pages(lab.pdf) == pdf_pages(clean.pdf), state
+
+
+def test_what_tex_no_longer_writes_is_no_longer_read(lab):
+    preamble = r"\usepackage{makeidx,nomencl}\makeindex\makenomenclature"
+    lab.document(r"a\index{term}\nomenclature{s}{symbol}\printindex\printnomenclature", preamble)
+    lab.build()
+    assert "term" in lab.text() and "symbol" in lab.text()
+    lab.replace("templates/report.tex", r"\makeindex", "")
+    lab.build()
+    assert "term" not in lab.text()

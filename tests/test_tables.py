@@ -48,7 +48,8 @@ def test_shapes_formats_and_alignment(lab):
             frame=pd.DataFrame({"acc": [0.5, np.nan], "n": [1, 2]}, index=["svm", "knn"]),
             columns={"x": [1, 2], "y": [0.1 + 0.2, 4]}, matrix=np.eye(2, dtype=int),
             nested={"one": {"p": 1}, "two": {"p": 2}}, pairs={"C": 1},
-            points=[1.5, 100.25, -3.125],
+            points=[1.5, 100.25, -3.125, 7], series=pd.Series([20.02, 20.0]),
+            labelled=pd.DataFrame({"v": [1 / 3]}, index=[100]),
         )
     """,
     )
@@ -58,11 +59,12 @@ def test_shapes_formats_and_alignment(lab):
         \VAR{table(a.columns, columns={"y": "$2\times y$", "x": "X"})}
         \VAR{table(a.matrix, header=["A", "B"], index=["a", "b"], formats="fixed(1)")}
         \VAR{table(a.nested)} \VAR{table(a.pairs)} \VAR{verbatim(a.columns)}
+        \VAR{table(a.series)} \VAR{table(a.labelled)}
         \newpage\VAR{table(a.points)}
     """)
     lab.build()
     expected = "acc n svm 50.0% 1 knn — 2  2×y X 0.3 1 4 2  A B a 1.0 0.0 b 0.0 1.0"
-    expected += ' p one 1 two 2  C 1 { "x": [1, 2], "y": [0.3, 4] }'
+    expected += ' p one 1 two 2  C 1 { "x": [1, 2], "y": [0.3, 4] } 20.02 20.00  v 100 0.333333'
     assert squeezed(expected) in squeezed(pdf_pages(lab.pdf)[0])
     text = pypdfium2.PdfDocument(lab.pdf.read_bytes())[1].get_textpage()
     points = [text.get_charbox(n)[0] for n, c in enumerate(text.get_text_range()) if c == "."]

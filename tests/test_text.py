@@ -203,6 +203,8 @@ def test_numbers_and_what_the_author_types(lab):
         r"\def\less#1{\ifnum1<#1 yes\fi}\less2 <# gone #>": "yes",
         "kept % \\VAR{nothing} \\BLOCK{if} <#\n": "kept",
         r"\BLOCK{raw}\verb|\VAR{x}|\BLOCK{endraw}": r"\VAR{x}",
+        r"\VAR{'lr-' ~ -3} \VAR{(-3.21)|fixed(1)|float} \VAR{sqrt(abs(-4))}": "lr--3 -3.2 2",
+        r"\hyperref[t:\VAR{a.name}]{\VAR{a.raw} \VAR{0.5|percent}}": r"\textbf{raw} 50%",
         r"\VAR{claim(a.noise <= 0.035)}": "",
     }
     lines = [f"{{C{n}:{source}:end}}\\par" for n, source in enumerate(cases)]

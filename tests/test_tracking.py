@@ -9,7 +9,7 @@ import sys
 
 import openpyxl
 import pytest
-from support import Lab, wait_until
+from support import BIB, Lab, wait_until
 
 BOTH_STARTS = pytest.mark.parametrize("start", ["fork", "spawn"])
 SHOW_ALL = r"\BLOCK{for name, values in results.items()}\VAR{name}=\VAR{values.x}; \BLOCK{endfor}"
@@ -46,6 +46,8 @@ def test_each_kind_of_input_reruns_its_own_experiment_and_no_other(lab, start):
         "opened": "try: x = int(open('data/extra').read())\nexcept OSError: x = 1",
         "optional": "try: from _optional import x\nexcept ImportError: x = 1",
         "size": "import os\nx = os.path.getsize('data/sized')",
+        "entry": "import os\nx, = [e.stat().st_size for e in os.scandir('data/one')]",
+        "line": "import linecache\nx = int(linecache.getline('data/a.csv', 1))",
         "params": "x = report.params()['x']",
         "variable": "import os\nx = int(os.getenv('LAB_SEED', 1))",
         "chained": "x = report.results('text')['x']",
@@ -59,12 +61,13 @@ def test_each_kind_of_input_reruns_its_own_experiment_and_no_other(lab, start):
         for name in ("数据 1.txt", "a.csv", f"many/{n}.txt"):
             lab.write(f"data/{name}", f"{n}")
         lab.write("data/sized", "x" * n)
+        lab.write("data/one/file", "x" * n)
         save_workbook(lab.root / "data/b.xlsx", n)
         save_database(lab.root / "data/c.db", n)
         lab.write("report.toml", f"[params.params]\nx = {n}")
 
     set_inputs(1)
-    assert len(lab.build(env=env).ran) == 15
+    assert len(lab.build(env=env).ran) == 17
     assert all(f"{name}=1;" in lab.text() for name in scripts)
 
     set_inputs(2)
@@ -85,6 +88,8 @@ def test_each_kind_of_input_reruns_its_own_experiment_and_no_other(lab, start):
         "opened": "data/extra appeared",
         "optional": "experiments/_optional.py appeared",
         "size": "data/sized changed",
+        "entry": "data/one/file changed",
+        "line": "data/a.csv changed",
         "params": "[params.params] changed",
         "variable": "the environment variable LAB_SEED appeared",
         "chained": "the results of text changed",
@@ -211,6 +216,8 @@ def test_unseen_inputs_run_every_time_until_they_are_declared(lab):
         report.record(x=int(subprocess.check_output([sys.executable, "-I", "-c", code])))
     """
     lab.experiment("child", child)
+    pooled = "joblib.Parallel(2)([joblib.delayed(subprocess.call)([sys.executable, '-V'])])"
+    lab.experiment("pooled", f"import joblib, subprocess, sys\n{pooled}\nreport.record(x=0)")
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = server.getsockname()
         lab.experiment(
@@ -222,8 +229,10 @@ def test_unseen_inputs_run_every_time_until_they_are_declared(lab):
     assert ran["child"].startswith("experiments/child.py:4 starts another program")
     assert ran["net"].startswith("experiments/net.py:3 uses the network")
     assert "report.depends_on" in ran["child"]
+    assert "starts another program" in ran["pooled"]
 
     (lab.root / "experiments/net.py").unlink()
+    (lab.root / "experiments/pooled.py").unlink()
     lab.replace(
         "experiments/child.py", "import report", "import report; report.depends_on('data/in')"
     )
@@ -325,7 +334,9 @@ def test_results_from_a_server_are_typeset_frozen_without_its_libraries(lab, tmp
     (tmp_path / "server/big_library.py").write_text("factor = 21", "utf-8")
     lab.write("data/x", "2")
     lab.experiment(
-        "a", "import big_library\nreport.record(x=big_library.factor * int(open('data/x').read()))"
+        "a",
+        "import big_library, os\nif not os.path.exists('out'): os.mkdir('out')\n"
+        "report.record(x=big_library.factor * int(open('data/x').read()))",
     )
     lab.document(SHOW_ALL)
     lab.build(env={"PYTHONPATH": str(tmp_path / "server")})
@@ -345,3 +356,28 @@ def test_results_from_a_server_are_typeset_frozen_without_its_libraries(lab, tmp
     laptop.write("data/x", "2")
     laptop.replace("experiments/a.py", "*", "+")
     assert "experiments/a.py changed" in laptop.fail("--frozen").output
+
+
+def test_files_that_a_script_writes_by_itself_are_followed_too(lab):
+    lab.experiment("a", "open('templates/made.tex', 'w').write('by the script')")
+    lab.document(r"\input{made}")
+    lab.build()
+    lab.write("templates/made.tex", "by a trial run")
+    assert lab.build().ran == {"a": "templates/made.tex, which it wrote, has changed"}
+    assert "by the script" in lab.text()
+
+    lab.experiment("a", "")
+    for _ in range(2):
+        assert "no longer makes it" in lab.fail().error_at("templates/made.tex")
+    (lab.root / "experiments/a.py").unlink()
+    assert "no longer makes it" in lab.fail().error_at("templates/made.tex")
+    lab.document("without it")
+    lab.build()
+
+
+def test_a_bibliography_from_elsewhere_is_followed(lab, tmp_path):
+    lab.document(r"\cite{k}\bibliographystyle{plain}\bibliography{library}")
+    for year in ("1968", "2011"):
+        (tmp_path / "library.bib").write_text(BIB.replace("1968", year), "utf-8")
+        lab.build(env={"BIBINPUTS": f"{tmp_path};"})
+        assert year in lab.text()

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import psutil
 import pytest
@@ -180,3 +181,15 @@ def test_synctex_points_to_the_templates_and_back(lab):
             "edit", "-o", f"{page}:{float(spot['h']) + 25}:{float(spot['v']) - 3}:{lab.pdf}"
         )
         assert (source.samefile(back["Input"]), int(back["Line"])) == (True, line)
+
+
+def test_a_child_process_that_writes_an_input_does_not_keep_it_building(lab):
+    child = "subprocess.call([sys.executable, '-I', '-c', \"open('made', 'w').write('1')\"])"
+    lab.experiment("a", f"import subprocess, sys\n{child}\nreport.record(x=open('made').read())")
+    lab.document(r"\VAR{results.a.x}")
+    with Watch(lab) as watch:
+        watch.until("is ready")
+        lab.document(r"saved \VAR{results.a.x}")
+        watch.shows("saved 1")
+        time.sleep(2)
+        assert "".join(watch.lines.queue).count("run  a") <= 1

@@ -74,15 +74,15 @@ class _Rewriter(NodeTransformer):
     def visit_Concat(self, node: nodes.Concat) -> nodes.Expr:
         return _call("join", nodes.List([self.visit(part) for part in node.nodes]))
 
-    def _operand(self, node: nodes.Expr) -> nodes.Expr:
+    def _operand(self, node: nodes.Expr, side: str) -> nodes.Expr:
         shown = self.in_claim and not isinstance(node, nodes.Const)
-        name = nodes.Const(_spell(node) if shown else None)
+        name = nodes.Const((_spell(node) or f"the {side} side") if shown else None)
         return _call("operand", self.visit(node), name)
 
     def visit_Compare(self, node: nodes.Compare) -> nodes.Expr:
-        node.expr = self._operand(node.expr)
+        node.expr = self._operand(node.expr, "left")
         for operand in node.ops:
-            operand.expr = self._operand(operand.expr)
+            operand.expr = self._operand(operand.expr, "right")
         return node
 
     def visit_Call(self, node: nodes.Call) -> nodes.Expr:
@@ -149,6 +149,9 @@ class Dialect(jinja2.Environment):
             bytecode_cache=cache,
         )
         self.filters.update(FILTERS)
+        self.globals = {
+            name: self.globals[name] for name in ("range", "dict", "namespace", "cycler")
+        }
         self.compared: list[tuple[str, Any]] = []  # the sides of the claim being evaluated
 
     @staticmethod
@@ -173,6 +176,8 @@ class Dialect(jinja2.Environment):
         """Compare what the reader sees: 0.035 is not less than 0.03500000000000003."""
         if isinstance(value, float):
             value = denoise(value)
+        elif isinstance(value, markup.Number):
+            value = float(value)
         elif isinstance(value, Latex):
             value = markup.as_text(value)
         if name is not None:

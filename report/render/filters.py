@@ -1,9 +1,10 @@
 """Jinja's own filters, where they would lose track of what is LaTeX and what is text."""
 
 import functools
+import math
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import quote
 
 from jinja2 import Environment, pass_environment
@@ -64,7 +65,7 @@ def as_name(value: Any) -> Latex:
         return value
     text = as_text(value)
     if bad := re.search(r"[\\{}%#\x00-\x1f]|\^\^", text):
-        raise refuse(f"{text!r} cannot be a label or a file name: it contains {bad[0]!r}")
+        raise refuse(f"{text!r} cannot be a label, a file name or a bare number: it has {bad[0]!r}")
     return Latex(text)
 
 
@@ -93,6 +94,18 @@ def as_verbatim(value: Any, end: str) -> Latex:
     return Verbatim(text)
 
 
+def swallowed_line() -> NoReturn:
+    raise refuse(
+        "this % starts a comment, so the rest of the line would be lost",
+        "write \\% for a per cent sign, or put a space before a comment",
+    )
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{function.__name__: function for function in (abs, len, min, max, sum, math.sqrt)},
+    "round": numbers.round_half_up,
+    "_swallowed_line": swallowed_line,
+}
 FILTERS: dict[str, Callable[..., Any]] = {
     **numbers.FORMATS,
     **{name: _keeping_kind(JINJA_FILTERS[name]) for name in _RESHAPING},

@@ -4,7 +4,6 @@ The listings package would do this in TeX on every pass, slowly, and changes som
 """
 
 import functools
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -41,15 +40,11 @@ def check_size(lines: float) -> None:
 def screen_lines(text: str) -> list[str]:
     """Return the lines that a terminal would be left showing."""
     lines = text.rstrip().lstrip("\r\n").replace("\r\n", "\n").split("\n")
-    return [_overwrite(line) if "\r" in line or "\b" in line else line for line in lines]
+    return [_overwritten(line) if "\r" in line else line for line in lines]
 
 
-def _overwrite(line: str) -> str:
-    last = next((part for part in reversed(line.split("\r")) if visible(part).strip()), "")
-    kept: list[str] = []
-    for piece in re.split("(\b)", last):
-        kept[len(kept) - (piece == "\b") :] = "" if piece == "\b" else visible(piece)
-    return "".join(kept)
+def _overwritten(line: str) -> str:
+    return next((part for part in reversed(line.split("\r")) if visible(part).strip()), "")
 
 
 def pretty(value: Any, indent: str = "") -> str:

@@ -1,6 +1,8 @@
 """The rule of the templates: what the author types is LaTeX, and what comes from data is text."""
 
 import datetime
+import itertools
+import operator
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping, MappingView
@@ -14,6 +16,7 @@ from report.render import origins
 from report.render.digits import plain_number
 from report.render.text import escape_text
 
+FILTER_FIRST = "a filter binds tighter than arithmetic: write (a * b)|fixed(2)"
 _INERT = re.compile(r"[^\\{}$&#^_~%\-'\"`<>\0\n]*")
 _BARE_PERCENT = re.compile(r"(?<!\\)((?:\\\\)*)%")
 
@@ -49,6 +52,24 @@ class Latex(Markup):
 class Number(Latex):
     """A formatted number, which a table aligns on its decimal point."""
 
+    def __float__(self) -> float:
+        digits = re.sub(r"\+-[\d.]+|%", "", as_text(self))
+        return float(digits + "e-2" * as_text(self).endswith("%"))
+
+    def __lt__(self, other: Any) -> bool:
+        return float(self) < float(other)
+
+    def __gt__(self, other: Any) -> bool:
+        return float(self) > float(other)
+
+    def __add__(self, value: Any, /) -> Any:
+        return self * value if isinstance(value, Number) else super().__add__(value)
+
+    def __mul__(self, value: Any, /) -> Self:
+        raise refuse("a formatted number cannot be calculated with", FILTER_FIRST)
+
+    __rmul__ = __mod__ = __mul__
+
 
 class Verbatim(Latex):
     """Characters for a verbatim environment, where a % is no comment."""
@@ -65,7 +86,10 @@ def join(parts: Iterable[Any]) -> str:
     reading = "".join(map(as_text, parts))
     if all(_INERT.fullmatch(part) for part in parts if isinstance(part, Latex)):
         return reading
-    return Latex.reading_as("".join(map(Latex.escape, parts)), reading)
+    latex = [str(piece) for piece in map(Latex.escape, parts) if piece]
+    # Two hyphens that meet would become a dash.
+    joints = ["{}" * (a[-1] == b[0] == "-") for a, b in itertools.pairwise(latex)]
+    return Latex.reading_as("".join(map(operator.add, ["", *joints], latex)), reading)
 
 
 def as_text(value: Any) -> str:

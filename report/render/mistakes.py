@@ -1,6 +1,7 @@
 """Word an exception from a template as a diagnostic."""
 
 import dataclasses
+import inspect
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -9,6 +10,7 @@ import jinja2
 
 from report.diagnostics import Diagnostic, ReportError, suggest
 from report.render.dialect import Dialect, MissingError
+from report.render.markup import FILTER_FIRST
 from report.run.values import member
 
 
@@ -40,6 +42,13 @@ def explain(
 def _hints(message: str, dialect: Dialect) -> tuple[str, ...]:
     if unknown := re.search(r"No (filter|test) named '(\w+)'", message):
         return suggest(unknown[2], dialect.filters if unknown[1] == "filter" else dialect.tests)
+    if "end of print statement', got ':'" in message:
+        return ("format a number with a filter: \\VAR{x|fixed(2)}",)
+    if call := re.search(r"(\w+)\(\) got an unexpected keyword argument '(\w+)'", message):
+        function: Any = dialect.globals.get(call[1]) or dialect.filters.get(call[1])
+        return suggest(call[2], inspect.signature(function).parameters) if function else ()
+    if "'Number'" in message:
+        return (FILTER_FIRST,)
     if re.search("unexpected char '[^ -~]'", message):
         return ("inside a tag, type quotes, commas and brackets in English mode",)
     return ()

@@ -67,8 +67,8 @@ def sig(value: Any, figures: int = 3) -> Number:
     return _number(f"{digits:f}") if plain else sci(value, figures)
 
 
-def pm(value: Any, deviation: Any = None, places: int | None = None) -> Number:
-    """Mean ± deviation, by default to the second significant figure of the deviation."""
+def pm(value: Any, deviation: Any = None, places: int | None = None, figures: int = 2) -> Number:
+    """Mean ± deviation, to ``places`` or else to ``figures`` of the deviation."""
     if isinstance(value, list | tuple):
         import statistics
 
@@ -78,7 +78,7 @@ def pm(value: Any, deviation: Any = None, places: int | None = None) -> Number:
         value, deviation = statistics.mean(samples), statistics.stdev(samples)
     mean, spread = _digits(value), _digits(deviation)
     if places is None:
-        shown = _significant(spread, 2) if spread else _significant(mean, 3)
+        shown = _significant(spread, figures) if spread else _significant(mean, 3)
         places = -int(shown.as_tuple().exponent)
     exponent = max(mean.copy_abs(), spread).adjusted() if mean or spread else 0
     exponent = 0 if -4 <= exponent < 7 else exponent

@@ -17,6 +17,8 @@ from report.render import mistakes, origins
 from report.render.code import Listings, Unavailable, verbatim
 from report.render.dialect import Dialect, MissingError
 from report.render.document import BEGIN_DOCUMENT, MAIN, Document
+from report.render.filters import FUNCTIONS
+from report.render.finder import Finder
 from report.render.markup import Latex, as_text
 from report.render.memo import Memo
 from report.render.tables import table
@@ -26,11 +28,17 @@ from report.run.store import Result, names
 from report.run.values import brief
 
 STYLE = Path(__file__).with_name("report-toolkit.sty")
-_GRAPHICS = ("", ".pdf", ".png", ".jpg", ".jpeg", ".tex")
 
 
-def render(project: Project, results: Mapping[str, Result | None]) -> Document:
-    return _Renderer(project, results).render()
+def render(
+    project: Project, results: Mapping[str, Result | None], leftovers: Mapping[Path, Diagnostic]
+) -> Document:
+    """``leftovers`` are files that must not reach the PDF, each with the error if it does."""
+    document = _Renderer(project, results).render()
+    for name, path in document.paths.items():
+        if path in leftovers:
+            document.dormant.setdefault(name, []).append(leftovers[path])
+    return document
 
 
 class _Loader(jinja2.BaseLoader):
@@ -71,7 +79,10 @@ class _Renderer:
         helpers = (verbatim, listings.console, listings.code, listings.code_appendix)
         self.dialect.globals.update({helper.__name__: helper for helper in helpers})
         self.dialect.globals.update(table=functools.partial(table, self.memo))
-        self.dialect.globals.update(claim=self._claim, _input=self._input, _file=self._file)
+        self.dialect.globals.update(claim=self._claim, _input=self._input)
+        self.dialect.globals.update(FUNCTIONS)
+        self.finder = Finder(project, self.document)
+        self.dialect.globals.update(_file=self.finder.bring_in, _folders=self.finder.note_folders)
 
     def render(self) -> Document:
         document, project = self.document, self.project
@@ -88,14 +99,15 @@ class _Renderer:
             )
             raise ReportError(Diagnostic(f"there is no {ENTRY}", hints=hints))
 
-        self._render_file(MAIN, self.scope)
+        self._render_file(own[MAIN], self.scope)
         broken, gaps = document.broken, document.gaps or bool(self.errors)
         for name, path in own.items():
             is_template = name.lower().endswith(".tex") and path.is_relative_to(project.templates)
             if is_template and name not in self.loader.loaded:
                 self.errors = document.dormant[name] = []
-                self._render_file(name, self.scope)
+                self._render_file(path, self.scope)
         document.broken, document.gaps = broken, gaps
+        document.paths |= document.copied
         for name in document.rendered:
             document.copied.pop(name, None)
         self._load_support()
@@ -116,14 +128,15 @@ class _Renderer:
             )
         return figures
 
-    def _render_file(self, template: str, scope: Mapping[str, Any]) -> str:
-        shown = self.project.shown(Path(os.path.normpath(self.project.templates / template)))
+    def _render_file(self, path: Path, scope: Mapping[str, Any]) -> str:
+        shown, name = self.project.shown(path), self.finder.name_for(path)
+        self.document.paths[name] = path
         try:
-            text = self.dialect.get_template(template).render(scope)
+            text = self.dialect.get_template(path.as_posix()).render(scope)
         except (jinja2.TemplateSyntaxError, ReportError) as error:
             self._failed(error, shown, 1, [])
             text, self.document.broken = "", True
-        return self._add(_inside(template), str(text), (shown, 1))
+        return self._add(name, str(text), (shown, 1))
 
     def _add(self, name: str, marked: str, origin: origins.Origin | None = None) -> str:
         """Store a rendered file; one that comes out differently a second time gets a number."""
@@ -141,15 +154,15 @@ class _Renderer:
     def _failed(self, error: Exception, file: str, line: int, stored: list[str]) -> None:
         follows = isinstance(error, MissingError) and error.key in self.unset
         self.unset.update(stored)
+        if self.errors is self.document.errors:
+            self.document.gap_lines.add((file, line))
         self.document.broken |= isinstance(error, jinja2.TemplateSyntaxError)
         self.dialect.compared.clear()
         if not follows and not isinstance(error, Unavailable):
             self.errors += mistakes.explain(error, file, line, self.dialect, self.scope)
 
     def _claim(self, holds: Any, why: Any = None) -> str:
-        sides = [
-            f"{name or 'one side'} is {brief(value, 60)}" for name, value in self.dialect.compared
-        ]
+        sides = [f"{name} is {brief(value, 60)}" for name, value in self.dialect.compared]
         self.dialect.compared.clear()
         if isinstance(holds, str):
             raise refuse("claim needs a condition, not text", "leave out the quotes")
@@ -161,44 +174,17 @@ class _Renderer:
     def _input(self, argument: Latex, context: Context) -> Latex:
         """Render the file that an \\input or \\include names, and give TeX its name."""
         name = as_text(argument).strip().strip('"')
-        path = self._locate(name, (".tex", ""))
+        path = self.finder.locate(name, (".tex", ""))
         if path is None:
             return argument  # perhaps one of TeX's own; if not, TeX will say so
         if self.depth > 12:
             raise RecursionError
-        template = Path(os.path.relpath(path, self.project.templates)).as_posix()
         self.depth += 1
         try:
-            rendered = self._render_file(template, context.get_all())
+            rendered = self._render_file(path, context.get_all())
         finally:
             self.depth -= 1
         return Latex(rendered if name.endswith(".tex") else rendered.removesuffix(".tex"))
-
-    def _file(self, argument: Latex) -> Latex:
-        """Bring in a picture or a listing that lies outside templates/."""
-        name = as_text(argument).strip()
-        if any(name + suffix in self.document.copied for suffix in _GRAPHICS):
-            return argument
-        path = self._locate(name, _GRAPHICS)
-        if path is None or path.is_relative_to(self.project.templates):
-            return argument
-        if path.is_relative_to(self.project.build):
-            raise refuse("files in build/ may be out of date", "name a figure as EXPERIMENT/FIGURE")
-        inside = _inside(Path(os.path.relpath(path, self.project.templates)).as_posix())
-        self.document.copied[inside] = path
-        return Latex(inside)
-
-    def _locate(self, name: str, suffixes: tuple[str, ...]) -> Path | None:
-        """Look where the author may have started from: templates/, or the report folder."""
-        if not name or re.search(r"[\\#]", name):
-            return None
-        for folder in (self.project.templates, self.project.root):
-            for suffix in suffixes:
-                path = Path(os.path.normpath(folder / (name + suffix)))
-                self.document.inputs.add(path)
-                if os.path.isfile(path):
-                    return path
-        return None
 
     def _load_support(self) -> None:
         """Load report-toolkit.sty from lines that exist, so that none is renumbered."""
@@ -218,8 +204,3 @@ class _Renderer:
         found = re.search(r"(?m)^[ \t]*\\documentclass", main[: begin.start() if begin else None])
         at = found.start() if found else 0
         rendered[MAIN] = main[:at] + early + main[at:]
-
-
-def _inside(name: str) -> str:
-    """Give a file from outside templates/ a place in build/tex."""
-    return re.sub(r"^(\.\./)+", "outside/", name)

@@ -10,7 +10,9 @@ from jinja2 import TemplateSyntaxError
 
 _VERBATIM = r"[vV]erbatim\*?|lstlisting|minted|filecontents\*?|comment"
 _FILES = "includegraphics|includepdf|lstinputlisting|verbatiminput|pythoncode|matlabcode"
-_NAMES = r"label|[a-zA-Z]*ref|[a-zA-Z]*cite[a-z]*|num|SI|qty"
+_FILES += "|bibliography|addbibresource|pgfplotstableread|csvreader|csvautotabular"
+_NAMES = "label|(?:eq|page|auto|name|sub|[cCv])?ref|num|SI|qty"
+_NAMES += "|(?:no|up|text|paren|auto|foot|super|full|online)?cite(?:[pts]|al[pt]|author|year)?"
 _TAG_START = r"\\(?:VAR|BLOCK)\{|<\#(?![\d\#])"
 _TOKEN = re.compile(
     rf"""(?P<tag>{_TAG_START})
@@ -18,7 +20,11 @@ _TOKEN = re.compile(
     | (?P<comment>%.*)
     | \\begin\s*\{{(?P<environment>{_VERBATIM})\}}
     | \\(?:verb\*?|lstinline(?:\[[^\]\n]*\])?)(?P<delimiter>[^a-zA-Z\s])
-    | \\(?:(?P<url>url|href)|(?P<input>input|include)|(?P<file>{_FILES})|(?P<name>{_NAMES}))
+    | (?P<plotted>(?<=[\s\]+])table\s*(?:\[[^\]%]*\])?\s*\{{(?=[\w./-]+\.\w+\}}))
+    | (?P<link>\\hyperref\[[^\]]*\])
+    | \\(?:[gex]?def|(?:re)?newcommand\*?)\s*\\(?!VAR|BLOCK)[a-zA-Z]+
+    | \\(?:(?P<url>url|href)|(?P<folders>graphicspath)
+      |(?P<input>input|include)|(?P<file>{_FILES})|(?P<name>{_NAMES}))
       \*?(?:\s*\[(?P<options>[^\]%]*)\])?\s*\{{
     | \\(?:[a-zA-Z]+|.)
     | [{{}}]""",
@@ -28,6 +34,10 @@ _TAG_OR_PARAMETER = re.compile(f"(?P<tag>{_TAG_START})|<#")
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _IN_TAG = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
 _BLOCK = re.compile(r"[-+]?\s*(?:(?P<opens>if|for|macro|call|filter)|end(?P<closes>\w+))\b")
+# In prose, that is: not after = or a command, where a number is a setting.
+_ENDS_IN_A_NUMBER = re.compile(
+    r"(?:[^\x00-\x7f] ?|(?<![\\\w@])[a-zA-Z]+,? \(?)(?:\d[\d.]*|\\VAR\{(?!claim)[^{}]*\})\Z"
+)
 _END_RAW = re.compile(r"\\BLOCK\{[-+]?\s*endraw\s*[-+]?\}")
 _REST_OF_LINE = re.compile(r"[ \t]*\n")
 _LESS_HASH = '\\VAR{ "<"}#'  # as in \ifnum 1<#1
@@ -90,7 +100,9 @@ class _Scanner:
     def _construct(self, found: re.Match[str]) -> str:
         text = self._take(found.end())
         if found["comment"]:
-            return _disarm(text)
+            line = self.source[self.source.rfind("\n", 0, found.start()) + 1 : found.start()]
+            per_cent = text.strip("% \t") and _ENDS_IN_A_NUMBER.search(line[-200:])
+            return "\\VAR{_swallowed_line()}" * bool(per_cent) + _disarm(text)
         if found["parameter"]:
             return _LESS_HASH
         if environment := found["environment"]:
@@ -102,13 +114,16 @@ class _Scanner:
             return text + self._verbatim(end)
         if delimiter := found["delimiter"]:
             return text + self._verbatim("}" if delimiter == "{" else delimiter)
-        kind = next((kind for kind in ("url", "input", "file", "name") if found[kind]), None)
+        if found["link"]:
+            return "\\hyperref" + _Scanner(text.removeprefix("\\hyperref")).latex(through="_name")
+        kinds = ("url", "input", "file", "folders", "name")
+        kind = "file" if found["plotted"] else next((kind for kind in kinds if found[kind]), None)
         if not kind:
             return text
         if options := found["options"]:
             text = text.replace(options, _Scanner(options).latex(), 1)
         argument = self.latex(until_brace=True, through="_url" if kind == "url" else "_name")
-        if kind in ("input", "file"):
+        if kind in ("input", "file", "folders"):
             argument = f"\\BLOCK{{set _path}}{argument}\\BLOCK{{endset}}\\VAR{{_{kind}(_path)}}"
         return text + argument + self._take(min(self.at + 1, len(self.source)))
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from report.diagnostics import refuse, suggest
 from report.render import grid, numbers
+from report.render.digits import exact
 from report.render.filters import as_name, titled
 from report.render.markup import Latex, Number, as_text, number_to_latex, printed
 from report.render.memo import Memo
@@ -108,6 +109,28 @@ def _format(spec: Any) -> Callable[[Any], Number]:
     return functools.partial(numbers.FORMATS[parts[1]], **{name: int(parts[2])} if parts[2] else {})
 
 
+def _natural_format(cells: list[Any]) -> Callable[[Any], Number] | None:
+    """Give floats one number of places: all that readings have, or six figures if computed."""
+    present = [cell for cell in cells if cell is not None]
+    if not present or not all(type(cell) is float and math.isfinite(cell) for cell in present):
+        return None
+    places = 0
+    for digits in (exact(cell).normalize() for cell in present if cell):
+        computed = len(digits.as_tuple().digits) > 13
+        places = max(
+            places, 5 - digits.adjusted() if computed else -int(digits.as_tuple().exponent)
+        )
+    if places > 8 or max(map(abs, present)) >= 1e15:
+        return _own_digits
+    return functools.partial(numbers.fixed, places=places)
+
+
+def _own_digits(value: float) -> Number:
+    computed = len(exact(value).as_tuple().digits) > 13 and abs(value) < 1e6
+    text = as_text(float(f"{value:.6g}") if computed else value)
+    return Number.reading_as(number_to_latex(text), text)
+
+
 def _cell(value: Any, format_number: Callable[[Any], Number] | None) -> Any:
     if value is None or value != value:
         return Latex.reading_as(r"\textemdash{}", "")
@@ -121,6 +144,7 @@ def _cell(value: Any, format_number: Callable[[Any], Number] | None) -> Any:
 def _styled(
     column: grid.Column, format_number: Callable[[Any], Number] | None, align: str | None
 ) -> _Column:
+    format_number = format_number or _natural_format(column.cells)
     cells = [_cell(value, format_number) for value in column.cells]
     filled = [cell for cell in cells if as_text(cell)]
     numeric = bool(filled) and all(isinstance(cell, Number) for cell in filled)

@@ -15,9 +15,9 @@ from report.diagnostics import Diagnostic
 from report.progress import Progress
 from report.project import Project
 from report.run import values
+from report.run.callers import is_users
 from report.run.launcher import Launcher
 from report.run.session import OUTPUT, Job
-from report.run.tracking import is_users
 from report.stamp import signature
 
 

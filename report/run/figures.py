@@ -1,7 +1,9 @@
 """Figures in one style, as vector PDF, with no character drawn as a box."""
 
 import functools
+import itertools
 import logging
+import os
 import re
 import shutil
 import subprocess
@@ -33,7 +35,7 @@ def apply_style() -> None:
     """Set the report's style, then the folder's own matplotlibrc on top of it."""
     import matplotlib
 
-    for path in (STYLE, Path(USER_STYLE)):
+    for path in (STYLE, Path(os.getenv("REPORT_ROOT", ""), USER_STYLE)):
         if path.is_file():
             matplotlib.rc_file(path, use_default_template=False)
 
@@ -84,7 +86,10 @@ class _Complaints(logging.Handler):
 def _draw(fig: Any, target: Any, save_figure: Any, **options: Any) -> None:
     """Save with working fonts; a missing glyph, which matplotlib only mentions, is an error."""
     from report.diagnostics import refuse
+    from report.run import session, tracking
 
+    tracking.note("style", "")
+    tracking.declare(session.current().job.root / USER_STYLE)
     _add_fallback_fonts(fig)
     complaints, logger = _Complaints(), logging.getLogger("matplotlib")
     logger.addHandler(complaints)
@@ -106,11 +111,11 @@ def _draw(fig: Any, target: Any, save_figure: Any, **options: Any) -> None:
         warnings.warn(warning.message, stacklevel=2)
 
 
-def save(name: str, fig: Any = None) -> None:
+def save(name: str, fig: Any = None, *, close: bool = True) -> None:
     from matplotlib import pyplot
 
     from report.diagnostics import refuse
-    from report.run import session, tracking
+    from report.run import session
 
     current = session.current()
     if not isinstance(name, str):
@@ -128,26 +133,29 @@ def save(name: str, fig: Any = None) -> None:
     fig = pyplot.gcf() if fig is None else getattr(fig, "figure", fig)  # axes and seaborn grids
     if current.may_write("report.figure()"):
         current.figures.add(name.lower())
-        tracking.note("style", "")
-        tracking.declare(current.job.root / USER_STYLE)
         savefig = getattr(type(fig).savefig, "__wrapped__", type(fig).savefig)
         path = current.job.out / f"{name}.pdf"
         _draw(fig, path, savefig, format="pdf", metadata={"CreationDate": None})
-    pyplot.close(fig)
+    if close:
+        pyplot.close(fig)
 
 
-def save_open(*_args: Any, **_options: Any) -> None:
-    """Stand in for ``plt.show``: save the open figures as figure-1, figure-2, ..."""
+def save_open(*, close: bool = True) -> None:
+    """Save the open figures as figure-1, figure-2, ..."""
     if pyplot := sys.modules.get("matplotlib.pyplot"):
-        for number in pyplot.get_fignums():
-            _save_numbered(pyplot.figure(number))
+        for manager in sorted(pyplot._pylab_helpers.Gcf.figs.values(), key=lambda m: m.num):
+            _save_numbered(manager.canvas.figure, close=close)
 
 
-def _save_numbered(fig: Any, *_args: Any, **_options: Any) -> None:
+def _save_numbered(fig: Any, *, close: bool) -> None:
     from report.run.session import current
 
     taken = current().figures
-    save(next(name for n in range(1, len(taken) + 2) if (name := f"figure-{n}") not in taken), fig)
+    # Shown again, a figure replaces itself as it would in its window.
+    taken.discard(getattr(fig, "_report_name", ""))
+    free = (name for n in itertools.count(1) if (name := f"figure-{n}") not in taken)
+    fig._report_name = next(free)
+    save(fig._report_name, fig, close=close)
 
 
 def capture_windows() -> None:
@@ -158,13 +166,21 @@ def capture_windows() -> None:
 
     def save_instead_of_showing() -> None:
         pyplot: Any = sys.modules["matplotlib.pyplot"]
-        pyplot.show = save_open
+
+        def show(*_args: Any, block: bool | None = None) -> None:
+            save_open(close=not pyplot.isinteractive() if block is None else block)
+
+        pyplot.show = show
         pyplot.pause = pyplot.waitforbuttonpress = lambda *_args, **_options: None
-        pyplot.Figure.show = _save_numbered
+        pyplot.Figure.show = lambda fig, *_args, **_options: _save_numbered(fig, close=False)
         original = pyplot.Figure.savefig
 
         @functools.wraps(original)
         def savefig(fig: Any, fname: Any, **options: Any) -> None:
+            if len(fig.get_children()) == 1:  # only its background
+                from report.diagnostics import refuse
+
+                raise refuse("this figure is blank", "save it before plt.show(), which closes it")
             _draw(fig, fname, original, **options)
 
         pyplot.Figure.savefig = savefig

@@ -15,7 +15,7 @@ import socket
 import sys
 import warnings
 
-from report.run import imports, tracking, worker
+from report.run import callers, imports, worker
 
 
 def serve() -> None:
@@ -33,11 +33,12 @@ def serve() -> None:
 def _exit_quickly() -> None:
     """Close what the script left open, but skip taking the preloaded libraries apart."""
     for module in list(sys.modules.values()):
-        if tracking.is_users(getattr(module, "__dict__", {}).get("__file__") or "<"):
+        if callers.is_users(getattr(module, "__dict__", {}).get("__file__") or "<"):
             vars(module).clear()
     gc.collect()
-    for stream in (sys.stdout, sys.stderr, *gc.get_objects()):  # only those made since the fork
-        if issubclass(type(stream), io.IOBase):
+    # The collector lists only the objects made since the fork.
+    for stream in (*gc.get_objects(), sys.__stdout__, sys.__stderr__):
+        if issubclass(type(stream), io.IOBase) and stream is not None:
             with contextlib.suppress(OSError, ValueError):
                 stream.flush()
     ctypes.CDLL(None).exit(0)  # unlike os._exit, this lets C libraries write their files out

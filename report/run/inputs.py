@@ -85,7 +85,7 @@ class Inputs:
                 )
         return None
 
-    def record(self, experiment: str, scratch: Path, seconds: float) -> Record:
+    def record(self, experiment: str, scratch: Path, seconds: float, previous: Record) -> Record:
         """Turn the sightings of a finished run into its record."""
         seen: dict[tuple[str, str], Any] = {}
         for kind, key, detail in _sightings(scratch):
@@ -104,9 +104,14 @@ class Inputs:
                 }
             elif kind == "unseen" and not unseen and ("declared", "") not in seen:
                 place = f"{self.project.shown(Path(detail[0]))}:{detail[1]}" if detail else "it"
-                unseen = f"{place} {key}"
+                unseen = f"{place} {key}".replace(".ipynb#", ".ipynb, cell ")
             elif kind not in ("write", "unseen", "declared"):
                 inputs[f"{kind}:{key}"] = detail or self.fingerprint(experiment, kind, key)
+        left = {
+            self.project.shown(path): self.digests.of(path)
+            for path in map(Path, sorted(written))
+            if path.is_relative_to(self.project.root) and path.is_file()
+        }
         return Record(
             inputs=inputs,
             outputs={
@@ -114,11 +119,14 @@ class Inputs:
                 for path in sorted((scratch / "out").iterdir())
                 if path.name != RECORD
             },
-            written=sorted(
-                self.project.shown(path)
-                for path in map(Path, written)
-                if path.is_relative_to(self.project.root) and path.exists()
-            ),
+            written=left,
+            abandoned={
+                key: digest
+                for key, digest in (previous.written | previous.abandoned).items()
+                if key not in left
+                and not any(f"{kind}:{key}" in inputs for kind in PATH_KINDS)
+                and self.digests.of(self.project.root / key) == digest
+            },
             unseen=unseen,
             seconds=round(seconds, 2),
         )

@@ -10,6 +10,8 @@ from typing import Any
 from report.diagnostics import refuse
 from report.run import figures, tracking
 
+_PACKAGE_COMMAND = re.compile(r"(?m)^([ \t]*)[!%] ?(pip3?|conda|mamba|uv) .*")
+
 
 def cells(data: bytes) -> list[tuple[int, str]]:
     """Return each code cell's position among all the cells, and its source."""
@@ -42,12 +44,14 @@ class Runner:
             raise refuse(f"this is not a Jupyter notebook: {error}") from None
         with tracking.paused():
             shell = _shell()
+            if _reads_from_beside(self.path, [source for _, source in code]):
+                os.chdir(self.path.parent)
         shell.user_ns["__file__"] = str(self.path)
         for number, source in code:
             name = f"{self.path}#{number}"
             self.names[name] = (number, source)
             shell.compile.get_code_name = lambda *_args, name=name: name
-            outcome = shell.run_cell(source, store_history=False)
+            outcome = shell.run_cell(_PACKAGE_COMMAND.sub(r"\1pass", source), store_history=False)
             if isinstance(outcome.error_before_exec, SyntaxError):
                 outcome.error_before_exec.filename = name
             outcome.raise_error()
@@ -56,15 +60,26 @@ class Runner:
             figures.save_open()
 
 
-def _show(value: Any) -> None:
-    """Print a cell's last value, unless it is only the handle of something drawn."""
-    first = value[0] if isinstance(value, list | tuple) and value else value
-    if not type(first).__module__.startswith(("matplotlib", "seaborn")):
-        print(repr(value))
+def _reads_from_beside(path: Path, sources: list[str]) -> bool:
+    """Tell whether its paths start at its own folder, as they do when Jupyter opens it there."""
+    names = re.findall(r"""["']([^"'\n]*\w[^"'\n]*)["']""", "\n".join(sources))
+    return any(os.path.exists(path.parent / name) and not os.path.exists(name) for name in names)
+
+
+def _show(*values: Any, **_options: Any) -> None:
+    """Print what a cell displays, unless it is only the handle of something drawn."""
+    for value in values:
+        first = value[0] if isinstance(value, list | tuple) and value else value
+        module = type(first).__module__
+        if module.startswith("pandas.io.formats") or type(value).__name__ in ("Markdown", "Latex"):
+            print(value.data)
+        elif not module.startswith(("matplotlib", "seaborn", "IPython")):
+            print(repr(value))
 
 
 def _shell() -> Any:
     try:
+        import IPython.display
         from IPython.core.interactiveshell import InteractiveShell
         from traitlets.config import Config
     except ImportError:
@@ -82,6 +97,7 @@ def _shell() -> Any:
 
     shell.showtraceback = shell.showsyntaxerror = shell.showindentationerror = ignore
     shell.displayhook.write_output_prompt = shell.displayhook.write_format_data = ignore
+    shell.user_ns["display"] = IPython.display.display = _show
     shell.system = shell.system_raw
     for magic in ("matplotlib", "config"):  # these set up a screen
         shell.magics_manager.magics["line"][magic] = ignore

@@ -9,6 +9,7 @@ class Options:
     frozen: bool = False
     jobs: int | None = None
     watching: bool = False
+    settling: bool = False  # experiments with unseen inputs have only just run
 
 
 class Superseded(Exception):

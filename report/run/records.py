@@ -15,7 +15,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     inputs: dict[str, str] = {}  # "kind:key" -> fingerprint; see inputs.py
     outputs: dict[str, str] = {}  # file beside the record -> digest
-    written: list[str] = []  # files that the script itself left elsewhere
+    written: dict[str, str] = {}  # what the script itself left in the folder -> digest
+    abandoned: dict[str, str] = {}  # what earlier runs left, and this one no longer writes
     unseen: str = ""  # why the inputs may be incomplete
     seconds: float = 0
 

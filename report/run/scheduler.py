@@ -32,6 +32,7 @@ class Outcome:
     records: dict[str, Record] = field(default_factory=dict)  # of failed runs too
     failed: dict[str, list[Diagnostic]] = field(default_factory=dict)
     changes: list[str] = field(default_factory=list)
+    leftovers: dict[Path, Diagnostic] = field(default_factory=dict)  # errors if they are used
 
     def errors(self) -> list[Diagnostic]:
         return [error for name in sorted(self.failed) for error in self.failed[name]]
@@ -62,22 +63,26 @@ class Scheduler:
 
     def run(self, meanwhile: Iterable[None] = ()) -> Outcome:
         """Bring every result up to date; step through ``meanwhile`` while experiments run."""
-        steps = iter(meanwhile)
         store.set_aside_deleted(self.project)
         for name in self.project.experiments:
             if record := records.load(self.project.results / name):
                 self.outcome.records[name] = record
         if self.options.frozen:
-            return self._verify()
+            self._verify()
+        else:
+            self._refresh(iter(meanwhile))
+        self._find_leftovers()
+        return self.outcome
+
+    def _refresh(self, steps: Iterator[None]) -> None:
         # One experiment may write a file that another has read, so look again after each round.
         for _ in range(len(self.project.experiments) + 2):
             if not any(self._stale()):
-                return self.outcome
+                return
             self._round(steps)
         for name, reason in list(self._stale()):
             hint = "something rewrites this input on every run; write to another file"
             self._fail(name, f"this experiment never becomes up to date: {reason}", hint)
-        return self.outcome
 
     def _stale(self) -> Iterator[tuple[str, str]]:
         for name in self.project.experiments:
@@ -89,15 +94,23 @@ class Scheduler:
         script = self.project.shown(self.project.experiments[name])
         self.outcome.failed[name] = [Diagnostic(message, script, hints=(hint,))]
 
-    def _verify(self) -> Outcome:
+    def _verify(self) -> None:
         for name in self.project.experiments:
             reason: str | None = "it has no recorded results"
             if record := self.outcome.records.get(name):
                 elsewhere = self._only_on_the_other_machine(record)
-                kept = {key: value for key, value in record.inputs.items() if key not in elsewhere}
+                # Its checkpoints and output folders need not travel with the results.
+                kept = {
+                    key: value
+                    for key, value in record.inputs.items()
+                    if key not in elsewhere
+                    and value != "folder"
+                    and key.partition(":")[2] not in record.written
+                }
                 record = msgspec.structs.replace(record, inputs=kept)
                 reason = self.inputs.change(name, record, (*_OWN_KINDS, "results"))
                 reason = reason or self.inputs.damage(name, record)
+                reason = reason or next(self._altered(name, record), None)
                 for key in [key for key in elsewhere if key.startswith(("file", "code"))][:3]:
                     self.progress.note(f"{name}: not on this machine, so not compared: {key[5:]}")
             if reason:
@@ -105,7 +118,6 @@ class Scheduler:
                     "run `report build` where the experiment can run, and copy build/results here"
                 )
                 self._fail(name, f"--frozen cannot use this experiment: {reason}", hint)
-        return self.outcome
 
     def _only_on_the_other_machine(self, record: Record) -> list[str]:
         """List the inputs that lay outside the report folder there and do not exist here."""
@@ -128,12 +140,39 @@ class Scheduler:
             return None
         if self.options.force:
             return "--force"
-        if record.unseen:
+        if record.unseen and not self.options.settling:
             return f"{record.unseen}, {_UNSEEN}"
-        gone = (
-            f"{key} is gone" for key in record.written if not (self.project.root / key).exists()
-        )
-        return self.inputs.damage(name, record) or next(gone, None)
+        return self.inputs.damage(name, record) or next(self._altered(name, record), None)
+
+    def _altered(self, name: str, record: Record) -> Iterator[str]:
+        """Describe the files that it wrote and that are no longer as it left them."""
+        others = [other for key, other in self.outcome.records.items() if key != name]
+        for key, digest in record.written.items():
+            now = self.inputs.digests.of(self.project.root / key)
+            if now == "absent":
+                if not self.options.frozen:
+                    yield f"{key} is gone"
+            elif now != digest and not any(key in other.written for other in others):
+                yield f"{key}, which it wrote, has changed"
+
+    def _find_leftovers(self) -> None:
+        """Note the files that no experiment writes any longer, and fail those that read one."""
+        live = self.outcome.records
+        earlier = {name: record.abandoned for name, record in live.items()}
+        earlier |= {name: old.written | old.abandoned for name, old in store.retired(self.project)}
+        for name, written in earlier.items():
+            for key, digest in written.items():
+                path = self.project.root / key
+                if name in self.outcome.failed or any(key in r.written for r in live.values()):
+                    continue
+                if self.inputs.digests.of(path) == digest:
+                    message = f"this file is left from experiment {name}, which no longer makes it"
+                    hint = "stop using it or, to keep it as it is, give it another name"
+                    error = self.outcome.leftovers[path] = Diagnostic(message, key, hints=(hint,))
+                    for reader in (
+                        n for n, record in live.items() if f"file:{key}" in record.inputs
+                    ):
+                        self.outcome.failed[reader] = [error]
 
     def _round(self, meanwhile: Iterator[None]) -> None:
         def expected_length(name: str) -> tuple[float, int]:
@@ -227,7 +266,7 @@ class Scheduler:
             return
         self._ran.add(name)
         previous = self.outcome.records.get(name)
-        record = self.inputs.record(name, attempt.scratch, seconds)
+        record = self.inputs.record(name, attempt.scratch, seconds, previous or Record())
         if errors:
             # So that it is tried again only if one of these turns out differently.
             awaited = {f"results:{n}": self.inputs.fingerprint(name, "results", n) for n in needed}

@@ -109,7 +109,9 @@ def current() -> Session:
         return Session(pickle.loads(Path(scratch, "job").read_bytes()), alone=False)
     from report import project
 
-    script = Path(getattr(sys.modules["__main__"], "__file__", "interactive")).resolve()
+    main = vars(sys.modules["__main__"])
+    notebook = main.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME")  # VS Code, Jupyter
+    script = Path(main.get("__file__") or notebook or "interactive").resolve()
     loaded = project.load(project.find(script.parent))
     name = script.stem
     job = Job(

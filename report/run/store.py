@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,18 +78,24 @@ def _differences(name: str, before: Any, after: Any) -> list[str]:
     return [*lines[:20], *[f"{path}: and more"] * (len(lines) > 20)]
 
 
+def retired(project: Project) -> Iterator[tuple[str, records.Record]]:
+    for folder in (project.cache / "retired").glob("*"):
+        if folder.name not in project.experiments and (record := records.load(folder)):
+            yield folder.name, record
+
+
 def set_aside_deleted(project: Project) -> None:
     """Move away the results of scripts that are gone, and back if a script returns.
 
     They are not deleted: renaming a script for a while must not cost its hours of running.
     """
-    retired = project.cache / "retired"
+    aside = project.cache / "retired"
     for record in project.results.glob(f"*/{records.RECORD}"):
         if record.parent.name not in project.experiments:
-            retired.mkdir(exist_ok=True)
-            files.remove(retired / record.parent.name)
-            record.parent.rename(retired / record.parent.name)
-    for folder in retired.glob("*"):
+            aside.mkdir(exist_ok=True)
+            files.remove(aside / record.parent.name)
+            record.parent.rename(aside / record.parent.name)
+    for folder in aside.glob("*"):
         if folder.name in project.experiments and not (project.results / folder.name).exists():
             project.results.mkdir(exist_ok=True)
             folder.rename(project.results / folder.name)

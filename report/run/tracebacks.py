@@ -8,7 +8,7 @@ from pathlib import Path
 from report.diagnostics import Diagnostic, ReportError, did_you_mean
 from report.project import Folder
 from report.run import notebook
-from report.run.tracking import is_users
+from report.run.callers import is_users
 
 _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",

@@ -9,18 +9,16 @@ import functools
 import json
 import os
 import re
-import site
 import sys
-import sysconfig
 import threading
 from collections.abc import Callable, Iterator
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from types import CodeType
+from typing import Any
 from urllib.parse import unquote
 
-from report.run import hooks, imports
+from report.run import callers, hooks, imports
 from report.stamp import signature
 
 SCRATCH = "REPORT_SCRATCH"
@@ -32,8 +30,9 @@ _WRITE_EVENTS = {"os.mkdir", "os.remove", "os.rmdir", "os.truncate"}
 _LIST_EVENTS = {"os.listdir", "os.scandir"}
 _EVENTS = {"open", "os.rename", *_CHILD_EVENTS, *_NETWORK_EVENTS, *_WRITE_EVENTS, *_LIST_EVENTS}
 # These start Python workers, which are tracked, or ask the system about itself.
-_HARMLESS_STARTERS = {"multiprocessing", "joblib", "loky", "matplotlib", "platform", "ctypes"}
-_HARMLESS_STARTERS |= {"uuid", "threadpoolctl", "cpuinfo"}
+_HARMLESS_STARTERS = re.compile(
+    r"(.*\.)?loky\.backend|matplotlib|platform|ctypes|uuid|threadpoolctl|cpuinfo"
+)
 # These open files in C, where Python hears nothing of it.
 _OPAQUE_READERS = {"cv2", "h5py", "netCDF4", "tables", "polars", "duckdb", "pyarrow", "soundfile"}
 _OPAQUE_READERS |= {"rasterio", "osgeo", "fiona", "pyogrio", "SimpleITK", "lmdb", "av", "open3d"}
@@ -73,19 +72,6 @@ def declare(path: Path) -> None:
                 _tracker.sight("folder" if each.is_dir() else "file", str(each))
 
 
-def is_users(filename: str) -> bool:
-    """Tell the user's own code from Python's, installed packages' and the toolkit's."""
-    return not filename.startswith(("<", *_installed()))
-
-
-@functools.cache
-def _installed() -> tuple[str, ...]:
-    stdlib = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-    folders = [*stdlib, *site.getsitepackages(), site.getusersitepackages()]
-    folders += [str(Path(__file__).parent.parent), os.path.dirname(os.__file__)]
-    return tuple(os.path.join(folder, "") for folder in folders)
-
-
 def presence(path: str) -> str:
     return "folder" if os.path.isdir(path) else "file" if os.path.exists(path) else "absent"
 
@@ -97,32 +83,15 @@ def entries(path: str) -> list[str] | None:
         return None
 
 
-class _Caller(NamedTuple):
-    """The way from the user's nearest line down to a system call."""
-
-    packages: list[str]  # innermost first
-    functions: list[str]
-    frame: FrameType | None
-
-
-def _caller() -> _Caller:
-    packages, functions = [], []
-    frame: FrameType | None = sys._getframe(1)
-    while frame and not is_users(frame.f_code.co_filename):
-        module = str(frame.f_globals.get("__name__"))
-        if module not in (__name__, imports.__name__):
-            packages.append("import" if "_bootstrap" in module else module.partition(".")[0])
-            functions.append(frame.f_code.co_name)
-        frame = frame.f_back
-    return _Caller(packages, functions, frame)
-
-
 class _Tracker:
     def __init__(self, root: str, scratch: str) -> None:
         self.root = os.path.join(root, "")
         self.build = os.path.join(root, "build", "")
         ours = (".cache", "tex", "preview", "report.pdf", "report.synctex.gz")
-        self.ignored = (*_installed(), *(os.path.join(self.build, name, "") for name in ours))
+        self.ignored = (
+            *callers.installed(),
+            *(os.path.join(self.build, name, "") for name in ours),
+        )
         self.seen: set[tuple[str, str]] = set()
         self.packages: set[str] = set()
         # One file for each process: Windows does not append atomically.
@@ -153,9 +122,11 @@ class _Tracker:
                 or as_folder == self.build
             ):
                 return
-            caller = _caller()
+            if kind == "write" and path.startswith(os.path.join(self.build, "results", "")):
+                raise PermissionError("build/results is replaced on each run: write elsewhere")
+            caller = callers.caller()
             packages, inside = caller.packages, as_folder.startswith(self.root)
-            if packages[:1] == ["import"] or "linecache" in packages[:3]:
+            if packages[:1] == ["import"] or {"traceback", "warnings", "inspect"} & {*packages}:
                 return
             by_library = any(name not in sys.stdlib_module_names for name in packages)
             if "import" in packages and kind != "write" and not (inside and kind == "file"):
@@ -171,7 +142,7 @@ class _Tracker:
                 self.sight(kind, path)
 
     def unseen(self, what: str) -> None:
-        frame = _caller().frame
+        frame = callers.caller().frame
         self.note("unseen", what, lambda: frame and [frame.f_code.co_filename, frame.f_lineno])
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
@@ -191,19 +162,26 @@ class _Tracker:
             if args[-1] in (-1, None) or event == "os.truncate":  # not relative to a descriptor
                 self.touch("write", args[0])
         elif event in _LIST_EVENTS:
-            self.touch("folder", "." if args[0] is None else args[0])
+            folder = "." if args[0] is None else args[0]
+            self.touch("folder", folder)
+            # Nothing tells of DirEntry.stat, so code that may call it depends on every file.
+            modules, _, frame = callers.caller()
+            if event == "os.scandir" and not modules and frame and callers.calls_stat(frame.f_code):
+                declare(Path(os.fsdecode(folder)))
         elif event in _NETWORK_EVENTS:
-            if isinstance(args[1], tuple) or "multiprocessing" not in _caller().packages:
+            if isinstance(args[1], tuple) or "multiprocessing" not in callers.caller().packages:
                 self.unseen("uses the network")
         else:
-            packages = _caller().packages
-            starter = next((name for name in packages if name not in ("subprocess", "os")), "")
-            if starter not in _HARMLESS_STARTERS and "import" not in packages:
+            caller = callers.caller()
+            starter = next(
+                (name for name in caller.modules if name not in ("subprocess", "os")), ""
+            )
+            if not _HARMLESS_STARTERS.match(starter) and "import" not in caller.packages:
                 self.unseen("starts another program")
 
     def imported(self, importer: dict[str, Any], name: str, found: bool) -> None:
         filename = importer.get("__file__") or "<"
-        by_user = is_users(filename)
+        by_user = callers.is_users(filename)
         if by_user:
             with paused():  # a file put beside the script would be imported instead
                 self.sight("exists", os.path.join(os.path.dirname(filename), f"{name}.py"))
@@ -212,7 +190,7 @@ class _Tracker:
             elif name in _OPAQUE_READERS:
                 self.unseen(f"imports {name}, which opens files outside Python")
         source = str(importer.get("__name__")).partition(".")[0]
-        if by_user or source in self.packages or (source == "report" and _caller().frame):
+        if by_user or source in self.packages or (source == "report" and callers.caller().frame):
             for package in imports.reached_from(name, self.packages):
                 if sys.modules.get(package):
                     self.note("package", package, lambda: None)
@@ -237,7 +215,7 @@ class _Tracker:
         plain = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-            if not is_users(loader.path):
+            if not callers.is_users(loader.path):
                 return plain(loader, fullname)
             # Cached bytecode is trusted by whole seconds, so a quick edit could go unnoticed.
             self.sight("code", os.path.abspath(loader.path))
@@ -253,7 +231,7 @@ class _Tracker:
         def getitem(mapping: Any, name: str) -> Any:
             if not getattr(_local, "paused", False) and mapping is os.environ:
                 with paused():
-                    caller = _caller()
+                    caller = callers.caller()
                     direct = caller.functions[-1:] in ([], ["get"], ["getenv"], ["__contains__"])
                     asked = direct and set(caller.packages) <= {"os", "collections"}
                     if asked and caller.frame and os.environ.get(name) == inherited.get(name):

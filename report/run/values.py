@@ -48,6 +48,10 @@ def _plain(value: Any, where: str) -> Any:
             return None
         if isinstance(value, pandas.DataFrame):
             return _from_frame(value, where)
+        if isinstance(value, pandas.Period | pandas.Interval):
+            return str(value)
+        if isinstance(value, pandas.Series) and _only_numbered(value.index):
+            return _plain(value.to_numpy(), where)
         if isinstance(value, pandas.Series):
             return _from_pairs(list(zip(value.index, value.to_numpy(), strict=True)), where)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -95,11 +99,16 @@ def _from_numpy(value: Any, where: str) -> Any:
     return value.tolist() if finished else _plain(value.tolist(), where)
 
 
+def _only_numbered(index: Any) -> bool:
+    """Row labels are content; pandas's own numbering from 0 is not."""
+    is_range = isinstance(index, sys.modules["pandas"].RangeIndex)
+    return is_range and index.name is None and list(index[:2]) == [0, 1][: len(index)]
+
+
 def _from_frame(frame: Any, where: str) -> list[dict[str, Any]]:
     if frame.size * 4 > limits.RESULT_BYTES:
         raise too_large(where)
-    # Row labels are content; bare row numbers are not.
-    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+    if not _only_numbered(frame.index):
         frame = frame.reset_index(names=None if any(frame.index.names) else _blanks(frame))
     columns = [
         (label, column.to_numpy(dtype=None if column.dtype.kind == "f" else object))

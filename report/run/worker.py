@@ -6,6 +6,7 @@ trouble, and ``done`` says that the results are written.
 """
 
 import atexit
+import contextlib
 import dataclasses
 import faulthandler
 import json
@@ -20,7 +21,7 @@ from typing import Any
 
 from report.diagnostics import refuse
 from report.project import Folder
-from report.run import figures, notebook, session, tracebacks, tracking
+from report.run import callers, figures, notebook, session, tracebacks, tracking
 
 CRASH = "crash"
 
@@ -84,7 +85,7 @@ def main(scratch: str) -> None:
 
     def show_warning(message: Any, category: Any, filename: str, line: int, *_: Any) -> None:
         # Warnings name this machine's paths, so they go to the terminal and not into the report.
-        place = f"{folder.shown(Path(filename))}:{line}: " * tracking.is_users(filename)
+        place = f"{folder.shown(Path(filename))}:{line}: " * callers.is_users(filename)
         channel.send(warning=f"{place}{category.__name__}: {message}"[:400])
 
     warnings.showwarning = show_warning  # type: ignore[assignment]
@@ -100,7 +101,7 @@ def main(scratch: str) -> None:
     def finish() -> None:
         if current.owner == os.getpid():
             with tracking.paused():
-                if not sys.stdout.closed:
+                with contextlib.suppress(Exception):  # the script may have put anything there
                     sys.stdout.flush()
                 current.save()
             channel.send(done=True)

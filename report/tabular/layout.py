@@ -37,6 +37,8 @@ def find_table(found: Iterable[Row], source: Source, separator: str | None = Non
     ]
     if _has_header(rows[:_SAMPLE_ROWS], positions, source):
         names: Sequence[str | int] = _names([rows[0].cells[position] for position in positions])
+        if titles and source.header is None:
+            _check_upper_header(titles[-1], rows[0], positions, source)
         # Dashes straight under the header are a rule, or the units of what has none.
         ruled = len(rows) > 1 and all(not str(cell).strip("-=") for cell in rows[1].cells)
         rows = rows[2 if ruled and len(positions) > 1 else 1 :]
@@ -89,7 +91,8 @@ def _start(rows: list[Row], source: Source) -> int:
             return index
     # Several words straight above the data are its header, however badly they fit.
     above, first = sample[start - 1], sample[start]
-    if start and _filled(above) > 1 and above.line + 1 == first.line and source.header is None:
+    adjacent = all(line in source.skip for line in range(above.line + 1, first.line))
+    if start and _filled(above) > 1 and adjacent and source.header is None:
         return start - 1 if all(_is_value(cell) for cell in first.cells if cell != "") else start
     return start
 
@@ -127,6 +130,18 @@ def _check_title(title: Row, rows: list[Row], source: Source) -> None:
             f'cannot tell whether "{label}" is a title or a row without values',
             f"pass skip=[{title.line}] to leave it out, or write NA in its empty cells",
             line=title.line,
+        )
+
+
+def _check_upper_header(upper: Row, header: Row, positions: list[int], source: Source) -> None:
+    """A row of several words, one of them where the header has none, is half of the header."""
+    completes = any(header.cells[at] == "" and any(upper.cells[at : at + 1]) for at in positions)
+    words = [cell for cell in upper.cells if _is_word(cell, source) and str(cell)[-1] not in ":："]
+    if completes and len(words) > 1 and upper.line + 1 == header.line:
+        raise source.error(
+            f"lines {upper.line} and {header.line} both look like column names",
+            f"pass skip=[{header.line}] for the upper one, or header={header.line} for the lower",
+            line=upper.line,
         )
 
 

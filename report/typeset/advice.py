@@ -20,7 +20,6 @@ _PROVIDERS = {
     "xcolor": "textcolor color definecolor",
     "tikz": "tikzpicture tikz usetikzlibrary",
     "listings": "lstlisting lstinline lstset lstinputlisting",
-    "subcaption": "subfigure subcaptionbox",
     "subfig": "subfloat",
     "wrapfig": "wrapfigure",
     "mhchem": "ce",
@@ -32,6 +31,9 @@ _COMMON = """VAR BLOCK section subsection subsubsection paragraph textbf textit 
 includegraphics caption label ref cite begin end centering input footnote frac sqrt alpha beta gamma
 sigma lambda times toprule midrule bottomrule usepackage newcommand textwidth linewidth appendix
 mathbf mathrm figure table itemize enumerate equation tabular center CodeReference analyze"""
+_SUBFIGURES = (
+    r"SEU-AI-Report loads subfig: write \subfloat[caption]{...}; elsewhere, use subcaption"
+)
 _SIGNS = {
     "Missing $ inserted": r"_ and ^ belong between $...$; in text write \_, and close every $",
     "Misplaced alignment tab": r"in text write \&",
@@ -41,6 +43,9 @@ _SIGNS = {
     "no legal \\end": r"\end{document} is missing",
     "invalid in math mode": r"text inside $...$ goes in \text{...}",
     "Option clash": r"the class loads it first: put \PassOptionsToPackage above \documentclass",
+    "in cooperation with the subfig": _SUBFIGURES,
+    "while scanning use of": "a { on this line is never closed",
+    "Double superscript": r"put the first power in brackets: (\VAR{x|sci})^2",
     "shell-escape": "TeX may not run programs here; do that work in an experiment",
 }
 
@@ -67,16 +72,17 @@ def advise(message: str, context: str, names: Iterable[str]) -> Advice:
     if found := re.match(r"Missing character: There is no (.+?) \(.*?in font (.*?)!?$", message):
         return missing_character(found[1], found[2])
     if found := re.search(r"(?:File `|load picture or PDF file '|find file `)(.+?)'", message):
-        return _missing_file(found[1], list(names))
+        return _missing_file(found[1].strip('"'), list(names))
     if found := re.search(r'The font "(.+?)" cannot be', message):
         hint = "install it, or remove the line so that the class chooses"
         return Advice(f'the font "{found[1]}" is not installed', found[1], (hint,))
     hints = tuple(hint for sign, hint in _SIGNS.items() if sign in message + context)
     if found := re.search(r"for package `?([\w-]+)", message):
         return Advice(message, found[1], hints)
-    signs = {"Missing $": "_", "Misplaced align": "&", "You can't use `macro": "#"}
-    word = next((sign for start, sign in signs.items() if message.startswith(start)), "")
-    return Advice(message, word if context.split("\n")[0].rstrip().endswith(word) else "", hints)
+    if message.startswith("Missing $"):
+        return Advice(message, "_" * context.split("\n")[0].rstrip().endswith("_"), hints)
+    sign = re.search(r"(?:tab|parameter) character (.)", message)
+    return Advice(message, sign[1] if sign else "", hints)
 
 
 def missing_character(character: str, font: str) -> Advice:
@@ -91,6 +97,8 @@ def missing_character(character: str, font: str) -> Advice:
 
 
 def _provider(name: str, backslash: str) -> tuple[str, ...]:
+    if name in ("subfigure", "subcaptionbox"):
+        return (_SUBFIGURES,)
     if not name.isascii():
         return (f"put a space or {{}} after {backslash}{re.split('[^a-zA-Z]', name)[0]}",)
     for package, provided in _PROVIDERS.items():

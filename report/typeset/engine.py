@@ -144,11 +144,9 @@ class Engine:
         ]
         (scratch / "report.fls").write_bytes(os.fsencode("\n".join(listed) + "\n"))
         (scratch / "report.log").write_bytes(outcome.log.replace(f"(./{_OURS[3]})", "").encode())
-        moved = [
-            workspace.keep(name, path.read_bytes())
-            for name, path in files.files_in(scratch).items()
-            if name not in _OURS
-        ]
+        written = {n: path for n, path in files.files_in(scratch).items() if n not in _OURS}
+        workspace.state.written = list(written)
+        moved = [workspace.keep(name, path.read_bytes()) for name, path in written.items()]
         return not any(moved)
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
@@ -44,6 +45,12 @@ def drive(workspace: Workspace, run_pass: Callable[[], bool], timeout: float) ->
             else:
                 return None  # TeX stopped, and its log says why
         return "".join(said) + "\n" if process.wait() else None
+
+
+def tool_inputs(workspace: Workspace) -> list[str]:
+    """List the databases and styles outside build/tex that latexmk saw its tools read."""
+    listed = re.findall(r'(?m)^  "(.*\.(?:bib|bst|ist))" ', workspace.read("report.fdb_latexmk"))
+    return [path for path in listed if os.path.isabs(path)]
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Read TeX's log for errors, and for the warnings that mean a wrong page."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 
@@ -13,11 +14,10 @@ from report.typeset.places import Place, Places
 _EVENT = re.compile(
     r"""^(?: report-enter\ (?P<from>\d+)\ (?P<enter>.*)
     | (?P<leave>report-leave)
-    | report-margins\ (?P<right>-?[\d.]+)pt\ (?P<bottom>-?[\d.]+)pt
+    | No\ file\ (?P<absent>.*)\.tex\.
     | (?:(?:\./)?(?P<file>(?!l\.\d)[^\s(].*?\.\w+):(?P<line>\d+):|!)\ (?P<error>.+(?:\n\(\w+\).*)*)
     | (?P<lost>Missing\ character:.*)
     | (?:LaTeX|Package\ \w+)\ (?:Font\ )?Warning:\ (?P<warning>.+(?:\n\(\w+\).*)*)
-    | Overfull\ \\(?P<box>[hv])box\ \((?P<excess>[\d.]+)pt.*?(?:lines?\ (?P<at>\d+).*)?
     )$""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -32,7 +32,7 @@ class LogReader:
     def __init__(self, outcome: Pass, places: Places) -> None:
         self.log, self.complete, self.places = outcome.log, outcome.complete, places
         self.files: list[Place] = [(MAIN, 0)]  # each open file, and its parent's line
-        self.margins = {"h": 72.0, "v": 72.0}
+        self.opened = {MAIN, *outcome.inputs}
         self.errors: list[Diagnostic] = []
         self.echoes: list[Diagnostic] = []  # errors met again in .aux and .toc files
 
@@ -43,14 +43,14 @@ class LogReader:
                 self.files.append((event["enter"].removeprefix("./"), int(event["from"])))
             elif event["leave"]:
                 del self.files[max(len(self.files) - 1, 1) :]
-            elif event["right"]:
-                self.margins = {"h": float(event["right"]), "v": float(event["bottom"])}
+            elif absent := event["absent"]:
+                if place := self.places.find(f"\\include{{{absent}}}"):
+                    advice = advise(f"File `{absent}.tex' not found", "", self.places.names())
+                    warnings.append(self.places.diagnostic(advice.message, place, *advice.hints))
             elif event["error"] or event["lost"]:
                 self._error(event)
             elif event["warning"] and self.complete:
                 warnings += self._warning(re.sub(r"\n\(\w+\)\s*", " ", event["warning"]))
-            elif event["box"] and self.complete:
-                warnings += self._overfull(event)
         return (self.errors or self.echoes[:1]) + warnings
 
     def _here(self, file: str | None, line: int) -> Place:
@@ -75,6 +75,8 @@ class LogReader:
     def _error(self, event: re.Match[str]) -> None:
         message = re.sub(r"\s*\n\(\w+\)\s*", " ", event["error"] or event["lost"]).strip()
         after = self.log[event.end() + 1 : event.end() + 3000]
+        if event["file"] and event["file"].replace("\\", "/") not in self.opened:
+            return  # the author's own words, which TeX quotes when a line is too loose
         if "in font nullfont" in message or message.startswith(" ==>"):
             return
         if message == "Emergency stop.":
@@ -84,11 +86,9 @@ class LogReader:
             message = f"TeX stopped: {reason[1] if reason else 'it could not go on'}"
         reached = re.search(r"(?m)^l\.(\d+)", after) if event["error"] else None
         place = self._here(event["file"], int(event["line"] or (reached[1] if reached else 0)))
-        advice = advise(
-            message,
-            after[:600],
-            self.places.document.copied | dict.fromkeys(self.places.document.rendered),
-        )
+        advice = advise(message, after[:600], self.places.names())
+        if not advice.word and (event["file"] or "").endswith(".sty"):
+            advice = dataclasses.replace(advice, word=self.files[-1][0].removesuffix(".sty"))
         place = (
             self._runaway(event.start())
             or self._unclosed(message)
@@ -171,9 +171,7 @@ class LogReader:
             elif not found[1].endswith("@cref"):
                 place = places.find(found[1]) or (MAIN, 0)
                 yield places.diagnostic(f'the label "{found[1]}" is used twice', place)
-        elif found := re.match(r"Float too large for page by ([\d.]+)pt", text):
-            yield from self._cut_off("v", float(found[1]), places.near(here, r"\begin{") or here)
-        elif "invalid in math mode" in text:
+        elif "invalid in math mode" in text or re.match(r"[cC]ref .*format .* undefined", text):
             advice = advise(text.partition(" on input")[0], "", ())
             yield places.diagnostic(advice.message, here, *advice.hints)
 
@@ -185,23 +183,3 @@ class LogReader:
         sources = [self.places.folder.templates / name for name in self.places.read]
         texts = (path.read_text("utf-8", "replace") for path in sources if path.is_file())
         return label.startswith("code:") or any(map(defines.search, texts))
-
-    def _overfull(self, event: re.Match[str]) -> Iterator[Diagnostic]:
-        if event["at"]:
-            place = self._here(None, int(event["at"]))
-        else:  # found while a page was being made: blame the last large thing before it
-            page = re.compile(r"report-page (\d+)").search(self.log, event.end())
-            place = self._here(None, int(page[1]) if page else 0)
-            starts = (r"\begin{tabular", r"\includegraphics", r"\begin{minipage", r"\rule")
-            candidates = filter(None, (self.places.near(place, word) for word in starts))
-            place = max(candidates, default=place)
-        yield from self._cut_off(event["box"], float(event["excess"]), place)
-
-    def _cut_off(self, direction: str, excess: float, place: Place) -> Iterator[Diagnostic]:
-        if (beyond := excess - self.margins[direction]) > 0:
-            edge, remedy = {
-                "h": ("right", r"make it narrower (width=\linewidth), or let it break"),
-                "v": ("bottom", "make it shorter; table() breaks a long table across pages"),
-            }[direction]
-            message = f"this runs {beyond / 2.845:.0f} mm past the {edge} edge of the page"
-            yield self.places.diagnostic(message, place, remedy)

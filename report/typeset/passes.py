@@ -74,13 +74,15 @@ class Passes:
         self.warm_up()
 
     def compile(self, *, tools_may_rest: bool) -> Compiled:
-        had_passes = (self.workspace.path / "report.aux").exists()
+        earlier = set(self.workspace.state.written)
         self._use_format = not self.plain
         self.prepare_format()
         compiled = self._run_pass() if self._watching and tools_may_rest else None
         if not compiled or (compiled.last.complete and not compiled.settled):
             compiled = self._run_latexmk()
-        if had_passes and _tripped_over_old_files(compiled.last):
+        # A file that is no longer written, such as an index, would go on being read.
+        orphans = earlier - {*self.workspace.state.written}
+        if orphans or (earlier and _tripped_over_old_files(compiled.last)):
             self.workspace.forget_passes()
             compiled = self._run_latexmk()
         return compiled
@@ -146,4 +148,4 @@ class Passes:
 def _tripped_over_old_files(outcome: Pass) -> bool:
     """Tell whether the error may come from what an earlier version of the document wrote."""
     in_them = re.search(r"(?m)^\S*\.(aux|bbl|toc|lof|lot|out|ind):\d+: ", outcome.log)
-    return bool(in_them) or "\nRunaway" in outcome.log.partition("report-margins")[0]
+    return bool(in_them) or "\nRunaway" in outcome.log.partition("report-paper")[0]

@@ -54,6 +54,14 @@ class Places:
         back = range(len(lines), max(0, len(lines) - 300), -1)
         return next(((place[0], number) for number in back if word in lines[number - 1]), None)
 
+    def last_text(self, place: Place) -> Place:
+        """TeX notices the end of a paragraph on the blank line after it."""
+        lines = self.lines(place[0])[: place[1]]
+        return place[0], next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip()), 1)
+
+    def names(self) -> list[str]:
+        return [*self.document.copied, *self.document.rendered]
+
     def bibliographies(self) -> list[str]:
         return [name for name in self.document.copied if name.endswith(".bib")]
 

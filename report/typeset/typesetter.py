@@ -9,7 +9,7 @@ from report.diagnostics import Diagnostic
 from report.project import Folder, Project
 from report.render.document import Document
 from report.stamp import signature, tex_environment, unchanged
-from report.typeset import publish, synctex, verdict
+from report.typeset import latexmk, publish, synctex, verdict
 from report.typeset.passes import Passes
 from report.typeset.workspace import Workspace
 
@@ -60,15 +60,20 @@ class Typesetter:
         self._passes.drop_engine(unless_waiting=True)
         with workspace.changing():
             changed = self._adopt(project, document, digests)
-            if state.published and unchanged(state.published) and not (changed or document.gaps):
+            condemned = any(document.dormant.get(name) for name in state.used)
+            same = state.published and unchanged(state.published | state.tool_inputs)
+            if same and not (changed or document.gaps or condemned):
                 return []
             state.published = {}
-            tools_may_rest = not any(name.endswith((".bib", ".bst", ".ist")) for name in changed)
-            compiled = self._passes.compile(tools_may_rest=tools_may_rest and not state.troubled)
-            errors = verdict.errors(project, document, compiled, self._passes.timeout)
-            state.troubled = bool(compiled.trouble) or not compiled.last.complete
-            if state.troubled:  # latexmk would remember the failure after its cause has gone
+            # latexmk remembers a failure after its cause has gone, and misses a quick edit.
+            afresh = state.troubled or not unchanged(state.tool_inputs)
+            if afresh:
                 (workspace.path / "report.fdb_latexmk").unlink(missing_ok=True)
+            for_tools = any(name.endswith((".bib", ".bst", ".ist")) for name in changed)
+            compiled = self._passes.compile(tools_may_rest=not (for_tools or afresh))
+            state.tool_inputs = {path: signature(path) for path in latexmk.tool_inputs(workspace)}
+            state.troubled = bool(compiled.trouble) or not compiled.last.complete
+            errors = verdict.errors(project, document, compiled, self._passes.timeout)
             good = not errors and not document.gaps
             if compiled.last.complete and (good or self._watching):
                 self._publish(document, draft=not good)

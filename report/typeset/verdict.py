@@ -5,7 +5,7 @@ import dataclasses
 from report.diagnostics import Diagnostic
 from report.project import ENTRY, Folder
 from report.render.document import Document
-from report.typeset import bibliography
+from report.typeset import bibliography, edges
 from report.typeset.log import LogReader
 from report.typeset.passes import MOST_PASSES, Compiled
 from report.typeset.places import Places
@@ -24,6 +24,12 @@ def errors(
         message = f"TeX was still running after {timeout:g} seconds"
         hint = "look for a command that calls itself, or raise tex_timeout under [build]"
         return [*found, dataclasses.replace(where, message=message, hints=(hint,))]
+
+    if last.complete:
+        # One message for each line, however many pages it spoils.
+        taken = {(error.file, error.line) for error in from_tex}
+        cut = {(error.file, error.line): error for error in edges.cut_off(last.log, places)}
+        from_tex += [error for place, error in cut.items() if place not in taken]
 
     has_bibliography = last.complete and "report.bbl" in last.log
     from_bib = list(

@@ -22,6 +22,8 @@ class State(msgspec.Struct):
     sources: dict[str, str] = {}  # name -> digest
     own_files: list[str] = []
     used: list[str] = []  # the sources that the last good pass read
+    written: list[str] = []  # by the last pass
+    tool_inputs: dict[str, Signature] = {}  # what BibTeX and its like read from elsewhere
     epoch: int = 0
     troubled: bool = False  # the last compilation broke off, in TeX or in one of its tools
     # Set while build/report.pdf is the error-free product of these sources: the signatures of
@@ -93,6 +95,7 @@ class Workspace:
         return name not in REPORTS
 
     def forget_passes(self) -> None:
+        self.state.written = []
         for name in self.signatures().keys() - self.state.sources.keys():
             (self.path / name).unlink()
 

@@ -72,14 +72,23 @@ class Run:
             *options,
             self.prefix + HEAD,
         ]
+        # TeX looks in its output folder by itself, but only for names that have their suffix.
+        search = {"TEXINPUTS": self.prefix + os.pathsep + os.getenv("TEXINPUTS", "")}
         self.group = Group()
         with (scratch / "stderr").open("wb") as stderr:
             self.process = self.group.spawn(
-                command, cwd=sources, env=environment(epoch), stdin=subprocess.PIPE, stderr=stderr
+                command,
+                cwd=sources,
+                env=environment(epoch) | search,
+                stdin=subprocess.PIPE,
+                stderr=stderr,
             )
 
     def recorded(self, kind: str) -> list[str]:
         """List the files that it has opened so far, for INPUT or for OUTPUT."""
-        lines = "".join(os.fsdecode(path.read_bytes()) for path in self.scratch.glob("*.fls"))
+        try:
+            lines = "".join(os.fsdecode(path.read_bytes()) for path in self.scratch.glob("*.fls"))
+        except FileNotFoundError:  # TeX renames the list once, as it starts
+            return self.recorded(kind)
         found = re.findall(rf"(?m)^{kind} (?:\./)?(.*?)\r?$", lines.replace("\\", "/"))
         return list(dict.fromkeys(found))
