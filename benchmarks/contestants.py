@@ -76,7 +76,9 @@ class Contestant:
 
     def shows(self, word: str) -> bool:
         document = pypdfium2.PdfDocument((self.folder / self.pdf).read_bytes())
-        return len(document) > 15 and word in document[0].get_textpage().get_text_bounded()
+        pages = [page.get_textpage().get_text_bounded() for page in document]
+        text = "".join(pages)
+        return word in pages[0] and "VAPNIK" in text and "??" not in text and len(pages) > 15
 
 
 class Ours(Contestant):

@@ -252,7 +252,7 @@ def test_bibliography_errors_point_into_the_bib_file_and_go_when_mended(lab, pre
     lab.document(body, preamble)
     for _ in range(2):
         check(lab.fail(), {"templates/ref.bib:4": ["comma"]})
-    lab.write("templates/ref.bib", BIB.replace("Art", "Art & Craft"))
+    lab.write("templates/ref.bib", BIB.replace("Art", "Art & Craft").replace("\n", " "))
     (error,) = lab.fail().errors
     assert error.startswith("templates/ref.bib:")
     lab.write("templates/ref.bib", BIB)

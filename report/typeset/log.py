@@ -119,7 +119,7 @@ class LogReader:
             for line in lines
         ):
             return None
-        wanted = re.compile(rf"^(?!\s*(?:@|%|url|doi|file)).*(?<!\\){re.escape(advice.word)}")
+        wanted = re.compile(rf"^(?:(?!(?:url|doi)\s*=|http|%).)*(?<!\\){re.escape(advice.word)}")
         return next(
             (at for at, _ in self.places.matches(wanted, self.places.bibliographies())), None
         )
