@@ -46,19 +46,14 @@ def program(name: str) -> str:
 
 
 def environment(epoch: int) -> dict[str, str]:
-    # TeX fills 200 MB as it starts, which glibc does sooner in huge pages.
-    return (
-        {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-        | dict(os.environ)
-        | {
-            "SOURCE_DATE_EPOCH": str(epoch),
-            "FORCE_SOURCE_DATE": "1",
-            "buf_size": "5000000",  # a loop may put all that it makes on one line
-            "max_print_line": "10000",
-            "error_line": "254",
-            "half_error_line": "200",
-        }
-    )
+    return dict(os.environ) | {
+        "SOURCE_DATE_EPOCH": str(epoch),
+        "FORCE_SOURCE_DATE": "1",
+        "buf_size": "5000000",  # a loop may put all that it makes on one line
+        "max_print_line": "10000",
+        "error_line": "254",
+        "half_error_line": "200",
+    }
 
 
 class Run:
