@@ -34,6 +34,8 @@ class Typesetter:
 
     def rehearse(self, project: Project, draft: Document, digests: files.Digests) -> Iterator[None]:
         """Do, step by step, what needs no results yet."""
+        # Listings cite nothing, and are a quarter of a pass.
+        draft.rendered |= {name: "" for name in draft.rendered if name.startswith("listings/")}
         with self.workspace.changing():
             self._adopt(project, draft, digests)
         yield from self._passes.rehearse()
