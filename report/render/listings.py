@@ -138,6 +138,7 @@ def rows(lines: Iterable[list[Span]], first: int | None = None, file: str | None
                 for style, piece in row
                 if piece
             )
+            text = text if text.isascii() else rf"\ReportWide {text}"
             origin = origins.mark(file, number) if file else ""
             made.append(rf"\ReportLine{{{number if first and not part else ''}}}{{{text}}}{origin}")
     check_size(len(made))
