@@ -105,7 +105,13 @@ def test_endless_tex_is_stopped_at_its_line(lab):
     lab.write("report.toml", "[build]\ntex_timeout = 3")
     lab.document("text\n\\def\\again{\\again}\\again")
     place = "templates/report.tex" if sys.platform == "win32" else "templates/report.tex:5"
-    assert "after 3 seconds" in lab.fail().error_at(place)
+    # A script's background job starts with SIGINT ignored.
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        outcome = lab.fail()
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert "after 3 seconds" in outcome.error_at(place)
     assert not lab.processes()
     lab.write("report.toml", "")
     lab.document("mended")
