@@ -100,9 +100,12 @@ class Builder:
         from report.render.renderer import render
 
         if self.typesetter.is_cold():
-            with contextlib.suppress(ReportError):  # the real thing will report it
+            try:
                 draft = render(loaded, dict.fromkeys(loaded.experiments), {})
                 yield from self.typesetter.rehearse(loaded, draft, digests)
+            except (ReportError, OSError):
+                # An experiment may be moving files about. Lasting trouble will be met again.
+                self.typesetter.open(force=True)
 
     def close(self) -> None:
         self.typesetter.close()

@@ -106,6 +106,10 @@ class Lab:
         lines = [rf"\documentclass{{{kind}}}", preamble, r"\begin{document}", body]
         self.write("templates/report.tex", "\n".join([*lines, "\\end{document}\n"]).encode())
 
+    def at_startup(self, code):
+        """Return an environment in which each Python process runs ``code`` first."""
+        return {"PYTHONPATH": str(self.write("../startup/sitecustomize.py", code).parent.resolve())}
+
     def start(self, *arguments, env=None, **options):
         return subprocess.Popen(
             [*COMMAND, *arguments],

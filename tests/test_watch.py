@@ -133,18 +133,18 @@ def test_open_starts_the_viewer_and_a_killed_watch_leaves_nothing(lab, tmp_path)
         wait_until(lambda: not any(p.is_running() and p.status() != "zombie" for p in family), 5)
 
 
-def test_a_pdf_locked_by_a_viewer_is_explained(lab, tmp_path):
+def test_a_pdf_locked_by_a_viewer_is_explained(lab):
     # Windows refuses to replace an open file; this makes any system do so.
-    (tmp_path / "sitecustomize.py").write_text(
-        "import os, sys\n"
-        "def lock(event, args):\n"
-        "    if event == 'os.rename' and str(args[1]).endswith(os.sep + 'report.pdf'):\n"
-        "        if os.path.exists('viewer'): raise PermissionError(13, 'Access is denied')\n"
-        "sys.addaudithook(lock)\n",
-        "utf-8",
-    )
+    env = lab.at_startup("""
+        import os, sys
+        def lock(event, args):
+            if event == "os.rename" and str(args[1]).endswith(os.sep + "report.pdf"):
+                if os.path.exists("viewer"):
+                    raise PermissionError(13, "Access is denied")
+        sys.addaudithook(lock)
+    """)
     lab.document("first")
-    with Watch(lab, env={"PYTHONPATH": str(tmp_path)}) as watch:
+    with Watch(lab, env=env) as watch:
         watch.until("is ready")
         viewer = lab.write("viewer", "")
         lab.document("second")

@@ -68,6 +68,10 @@ def _environment() -> dict[str, str]:
     return {"PYTHONHASHSEED": "0", "OPENBLAS_THREAD_TIMEOUT": "4"} | dict(os.environ) | ours
 
 
+def _installed() -> object:
+    return [signature(folder) for folder in search_path() if folder != PACKAGE.parent]
+
+
 class Launcher:
     """Lives as long as a build or a watch, so that libraries are imported once in that time."""
 
@@ -80,7 +84,8 @@ class Launcher:
 
     def start(self, script: Path, scratch: Path) -> Worker:
         group = Group()
-        imports = _preloadable(script) if self._forks else None
+        # An outdated server may still owe others their workers, so it is passed by, not stopped.
+        imports = _preloadable(script) if self._forks and not self._outdated() else None
         if not imports:
             statement = "import sys; from report.run.worker import main; main(sys.argv[1])"
             process = group.spawn(
@@ -102,26 +107,32 @@ class Launcher:
 
     def prepare(self, scripts: Iterable[Path]) -> None:
         """Import what the scripts need now, in the background, for later runs."""
+        self.renew()
         for script in scripts:
             if self._forks and script not in self._prepared:
                 self._prepared.add(script)
                 if imports := _preloadable(script):
                     self._request({"imports": imports}, [])
 
+    def renew(self) -> None:
+        """Drop a server whose libraries may have been replaced. No experiment may be running."""
+        if self._outdated():
+            self.close()
+
+    def _outdated(self) -> bool:
+        if not self._server:
+            return False
+        return self._server[1].poll() is not None or _installed() != self._installed
+
     def _request(self, request: dict[str, Any], pipes: list[int]) -> None:
         with self._lock:
-            installed = [signature(folder) for folder in search_path() if folder != PACKAGE.parent]
-            if self._server and (
-                installed != self._installed or self._server[1].poll() is not None
-            ):
-                self.close()
             if not self._server:
-                group = Group()
+                group, self._installed = Group(), _installed()
                 ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 with theirs:
                     command = _python("from report.run.forkserver import serve; serve()")
                     process = group.spawn(command, stdin=theirs, cwd=PACKAGE, env=_environment())
-                self._server, self._installed = (group, process, ours), installed
+                self._server = (group, process, ours)
             socket.send_fds(self._server[2], [json.dumps(request).encode()], pipes)
 
     def close(self) -> None:

@@ -54,6 +54,8 @@ class Scheduler:
         self.outcome = Outcome()
         cores = getattr(os, "process_cpu_count", os.cpu_count)() or 1
         self._slots = threading.Semaphore(options.jobs or self.project.config.build.jobs or cores)
+        # Guards _running, _waiting and the adding of records. While an attempt is in _running,
+        # its scratch folder stays where it is.
         self._lock = threading.Lock()
         self._running: dict[str, Attempt] = {}
         self._settled: dict[str, threading.Event] = {}
@@ -146,7 +148,8 @@ class Scheduler:
 
     def _altered(self, name: str, record: Record) -> Iterator[str]:
         """Describe the files that it wrote and that are no longer as it left them."""
-        others = [other for key, other in self.outcome.records.items() if key != name]
+        with self._lock:
+            others = [other for key, other in self.outcome.records.items() if key != name]
         for key, digest in record.written.items():
             now = self.inputs.digests.of(self.project.root / key)
             if now == "absent":
@@ -182,6 +185,7 @@ class Scheduler:
         # Longest first, so that no core is left with a long one at the end.
         names = sorted(self.project.experiments, key=expected_length, reverse=True)
         self._settled = {name: threading.Event() for name in names}
+        self.launcher.renew()
         with ThreadPoolExecutor(len(names)) as pool:
             try:
                 futures = [pool.submit(self._settle, name) for name in names]
@@ -202,11 +206,12 @@ class Scheduler:
             if not pending:
                 return
             next(meanwhile, None)
-            for attempt in list(self._running.values()):
-                if attempt.too_large():
-                    attempt.worker.group.kill()
-                if self.options.watching and attempt.outdated():
-                    raise Superseded
+            with self._lock:
+                for attempt in self._running.values():
+                    if attempt.too_large():
+                        attempt.worker.group.kill()
+                    if self.options.watching and attempt.outdated():
+                        raise Superseded
 
     def _settle(self, name: str) -> None:
         try:
@@ -261,7 +266,8 @@ class Scheduler:
 
         errors = attempt.follow(need, self.progress)
         seconds = time.perf_counter() - attempt.began
-        del self._running[name]
+        with self._lock:
+            del self._running[name]
         if self._stopping and errors:
             return
         self._ran.add(name)
@@ -281,6 +287,7 @@ class Scheduler:
         else:
             self.outcome.failed.pop(name, None)
             self.outcome.changes += store.install(self.project, name, attempt.out, record)
-        self.outcome.records[name] = record
+        with self._lock:
+            self.outcome.records[name] = record
         files.remove(attempt.scratch)
         self.progress.finished(name, seconds, ok=not errors)
