@@ -1,5 +1,14 @@
+import compileall
+
 import pytest
 from support import Lab
+
+from report.resources import PACKAGE
+
+
+def pytest_configure():
+    # Under PYTHONDONTWRITEBYTECODE, each of a thousand processes would compile the toolkit anew.
+    compileall.compile_dir(PACKAGE, quiet=1)
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+pytestmark = pytest.mark.xdist_group("class")
+
 CLASS = Path(__file__).parents[1] / "cls" / "SEU-AI-Report.cls"
 RARE = "喆堃玥镕旻䶮"
 SIGNS = "σγ≤≥≈∑±×→∞℃①₁✓"

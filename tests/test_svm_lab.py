@@ -14,6 +14,8 @@ import pypdfium2 as pdfium
 import pytest
 from scipy.io import loadmat, savemat
 
+pytestmark = pytest.mark.xdist_group("lab")
+
 ROOT = Path(__file__).parents[1]
 
 # Training and test rows right, of 171 and 43.
