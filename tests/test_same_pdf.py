@@ -62,12 +62,10 @@ def test_the_format_follows_the_class_the_preamble_and_packages(lab, tmp_path, b
         "pre2": lambda: lab.replace("templates/report.tex", "pre1", "pre2"),
         "late2": lambda: lab.write("templates/late.cfg", r"\def\late{late2}"),
     }
-    # Each edit must be noticed by itself. That does not depend on the class, and ours is slow.
-    for words in [[word] for word in edits] if base == "article" else [edits]:
-        for word in words:
-            edits[word]()
+    for word, edit in edits.items():
+        edit()
         lab.build(env=env)
-        assert all(word in lab.text() for word in words)
+        assert word in lab.text()
     lab.replace("templates/report.tex", " .", " !")
     lab.build(env=env)
     assert used_a_format(lab)
